@@ -1,0 +1,1 @@
+fencepost_gtest(heap unit SOURCES timing/timed_phase_test.cpp)
