@@ -1,0 +1,206 @@
+// The slots of one class loader: the blocks that it owns, and which of their slots are free.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <fencepost/method_ids/block_pool.hpp>
+
+namespace fencepost::method_ids_detail {
+
+template <MethodIdSizes kSizes>
+class LoaderSlots {
+ public:
+  explicit LoaderSlots(BlockPool<kSizes>& pool) noexcept : pool_(pool) {}
+
+  [[nodiscard]] const SlotStore<kSizes>& store() const noexcept { return pool_.store(); }
+
+  // From one to `most` free slots.
+  Run take(std::size_t most) {
+    const Run run = take_from_cursor(most);
+    if (run.empty()) [[unlikely]] {
+      return take_from_elsewhere(most);
+    }
+    return run;
+  }
+
+  // Exactly `count` free slots. On failure the loader owns no more blocks than before, so it starves no other.
+  RunList reserve(std::size_t count) {
+    if (count > SlotStore<kSizes>::kMostSlots) {
+      throw OutOfMethodIds();
+    }
+    RunList reserved;
+    while (count > 0) {
+      Run run = take_from_cursor(count);
+      run = run.empty() ? trim(spare_.pop(store()), count) : run;
+      if (run.empty()) {
+        break;
+      }
+      reserved.push(store(), run);
+      count -= run.length;
+    }
+    try {
+      for (RunList blocks = take_blocks(count); !blocks.empty();) {
+        const Run run = trim(adopt(blocks.pop(store())), count);
+        if (!run.empty()) {
+          reserved.push(store(), run);
+          count -= run.length;
+        }
+      }
+    } catch (...) {
+      give_back(reserved);
+      throw;
+    }
+    return reserved;
+  }
+
+  // Makes slots of this loader free again. None may be live or retired.
+  void give_back(Run run) noexcept {
+    if (run.empty()) {
+      return;
+    }
+    // Relaxed: only a guess for the update.
+    Word cursor = cursor_.load(std::memory_order_relaxed);
+    // Release: publishes the slots' generations and owner to take_from_cursor().
+    if (!std::bit_cast<Run>(cursor).empty() ||
+        !cursor_.compare_exchange_strong(cursor, std::bit_cast<Word>(run), std::memory_order_release,
+                                         std::memory_order_relaxed)) {
+      spare_.push(store(), run);
+    }
+  }
+
+  void give_back(RunList runs) noexcept {
+    while (!runs.empty()) {
+      give_back(runs.pop(store()));
+    }
+  }
+
+  // The caller must have acquired a live word from the slot, which orders adopt() before this.
+  [[nodiscard]] bool owns(Index index) const noexcept {
+    return store().owner(index).load(std::memory_order_relaxed) == this;
+  }
+
+  [[nodiscard]] std::size_t count_live() const noexcept {
+    std::size_t live = 0;
+    for (RunList blocks = blocks_.peek(); !blocks.empty();) {
+      const Run block = blocks.pop(store());
+      const Slot* slots = &store()[block.start];
+      for (Index offset = 1; offset < block.length; ++offset) {
+        // Relaxed: no method is read.
+        live += is_live(slots[offset].load(std::memory_order_relaxed)) ? 1U : 0U;
+      }
+    }
+    return live;
+  }
+
+  // Kills every id and returns every block. Every other call on this loader must happen before or after it, which is
+  // why all of it is relaxed.
+  void clear() noexcept {
+    for (RunList blocks = blocks_.peek(); !blocks.empty();) {
+      clear_block(blocks.pop(store()));
+    }
+    blocks_.reset();
+    spare_.reset();
+    cursor_.store(0, std::memory_order_relaxed);
+    next_block_.store(kSizes.first_block, std::memory_order_relaxed);
+  }
+
+ private:
+  Run take_from_cursor(std::size_t most) noexcept {
+    // Relaxed: only a guess for the update. ABA is harmless, as the same bits mean that the same slots are free.
+    Word cursor = cursor_.load(std::memory_order_relaxed);
+    for (;;) {
+      const auto free = std::bit_cast<Run>(cursor);
+      if (free.empty()) [[unlikely]] {
+        return {};
+      }
+      const Index count = at_most(most, free);
+      // Acquire: pairs with give_back(), through the release sequence that these updates continue.
+      if (cursor_.compare_exchange_strong(cursor, std::bit_cast<Word>(free.after(count)), std::memory_order_acquire,
+                                          std::memory_order_relaxed)) [[likely]] {
+        return free.first(count);
+      }
+    }
+  }
+
+  // Threads that race to grow each take a block, and what they do not need becomes spare.
+  [[gnu::noinline]] Run take_from_elsewhere(std::size_t most) {
+    const Run spare = spare_.pop(store());
+    return trim(spare.empty() ? adopt(pool_.take(block_length_for(most))) : spare, most);
+  }
+
+  // Blocks with room for `count` ids, not yet adopted: all of them or none.
+  RunList take_blocks(std::size_t count) {
+    RunList blocks;
+    try {
+      while (count > 0) {
+        const Run block = pool_.take(block_length_for(count));
+        blocks.push(store(), block);
+        count -= at_most(count, block.after(1));
+      }
+    } catch (...) {
+      while (!blocks.empty()) {
+        pool_.put(blocks.pop(store()));
+      }
+      throw;
+    }
+    return blocks;
+  }
+
+  [[nodiscard]] Index block_length_for(std::size_t count) const noexcept {
+    // Relaxed: a hint, for which any value ever stored will do.
+    const std::size_t length = std::max<std::size_t>(count + 1, next_block_.load(std::memory_order_relaxed));
+    return std::bit_ceil(static_cast<Index>(std::min<std::size_t>(length, kSizes.largest_block)));
+  }
+
+  // Makes a block this loader's, and returns the slots after its header. So slot 0, and id 0, are never handed out.
+  Run adopt(Run block) noexcept {
+    std::atomic<const void*>* owners = &store().owner(block.start);
+    for (Index part = 0; part < block.length / kSizes.first_block; ++part) {
+      // Relaxed: published with the first id that is made in the block.
+      owners[part].store(this, std::memory_order_relaxed);
+    }
+    blocks_.push(store(), block);
+    // Relaxed: see block_length_for().
+    next_block_.store(block.length * 2, std::memory_order_relaxed);
+    return block.after(1);
+  }
+
+  Run trim(Run run, std::size_t most) noexcept {
+    const Index count = at_most(most, run);
+    give_back(run.after(count));
+    return run.first(count);
+  }
+
+  void clear_block(Run block) noexcept {
+    Slot* slots = &store()[block.start];
+    bool worn = false;
+    for (Index offset = 1; offset < block.length; ++offset) {
+      Word word = slots[offset].load(std::memory_order_relaxed);
+      if (is_live(word)) {
+        // A replace() that slips in here keeps the generation, so it is simply overwritten.
+        word = dead_word(word);
+        slots[offset].store(word, std::memory_order_relaxed);
+      }
+      worn |= generation_of(word) == kSizes.generations;
+    }
+    if (worn) {
+      pool_.salvage(block);
+    } else {
+      pool_.put(block);
+    }
+  }
+
+  static constexpr Index at_most(std::size_t most, Run run) noexcept {
+    return static_cast<Index>(std::min<std::size_t>(most, run.length));
+  }
+
+  BlockPool<kSizes>& pool_;
+  std::atomic<Word> cursor_{0};  // The free Run that adds take from.
+  RunStack spare_;               // The other free runs.
+  RunStack blocks_;
+  std::atomic<Index> next_block_{kSizes.first_block};
+};
+
+}  // namespace fencepost::method_ids_detail

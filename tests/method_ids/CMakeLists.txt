@@ -1,0 +1,1 @@
+fencepost_gtest(method_ids unit SOURCES operations_test.cpp)
