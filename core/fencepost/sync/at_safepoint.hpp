@@ -1,3 +1,4 @@
+// The proof that code runs with every mutator stopped.
 #pragma once
 
 namespace fencepost {

@@ -1,0 +1,1 @@
+fencepost_gtest(collector unit SOURCES sync_test.cpp)

@@ -1,0 +1,169 @@
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <latch>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <fencepost/sync/safepoint.hpp>
+#include <fencepost/sync/suspendible_set.hpp>
+#include <fencepost/sync/worker_pool.hpp>
+
+namespace fencepost {
+namespace {
+
+void do_nothing(const AtSafepoint&) {}
+
+template <class Error>
+std::string message_of(auto&& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+TEST(Safepoint, ReturnsTheResultAndProvesWhoseItIs) {
+  Safepoint ours;
+  Safepoint other;
+  EXPECT_TRUE(ours.run([&](const AtSafepoint& at) { return at.is_of(ours) && !at.is_of(other); }));
+}
+
+TEST(Safepoint, NothingRunsDuringAPause) {
+  Safepoint safepoint;
+  std::atomic<int> running{0};
+  std::atomic<bool> done{false};
+  std::latch started(2);
+  const auto work = [&](auto stop_here) {
+    started.count_down();
+    while (!done) {
+      ++running;
+      std::this_thread::yield();
+      --running;
+      stop_here();
+    }
+  };
+  const std::jthread mutator_thread([&] {
+    Mutator mutator(safepoint);
+    work([&] { mutator.poll(); });
+  });
+  const std::jthread worker_thread([&] {
+    SuspendibleJoiner joiner(safepoint);
+    work([&] { joiner.yield(); });
+  });
+  started.wait();
+  for (int pause = 0; pause < 50; ++pause) {
+    EXPECT_EQ(safepoint.run([&](const AtSafepoint&) { return running.load(); }), 0);
+    std::this_thread::yield();
+  }
+  done = true;
+}
+
+TEST(Safepoint, DoesNotWaitForBlockedMutatorsOrWorkersThatLeft) {
+  Safepoint safepoint;
+  const auto pause_elsewhere = [&] { const std::jthread thread([&] { safepoint.run(do_nothing); }); };
+  {
+    Mutator mutator(safepoint);
+    const Blocked blocked(mutator);
+    pause_elsewhere();
+  }
+  {
+    SuspendibleJoiner joiner(safepoint);
+    const SuspendibleLeaver leaver(joiner);
+    pause_elsewhere();
+  }
+  const SuspendibleJoiner inactive(safepoint, false);
+  pause_elsewhere();
+  EXPECT_FALSE(inactive.should_yield());
+}
+
+TEST(Safepoint, AMutatorCanRunAnOperationThatThrows) {
+  Safepoint safepoint;
+  Mutator mutator(safepoint);
+  EXPECT_THROW(safepoint.run([](const AtSafepoint&) { throw std::runtime_error("heap"); }), std::runtime_error);
+  EXPECT_NO_THROW(Blocked{mutator}) << "it is running again";
+}
+
+TEST(Safepoint, TwoRuntimesDoNotStopEachOther) {
+  Safepoint first;
+  Safepoint second;
+  const Mutator mutator(first);
+  const std::jthread thread([&] { second.run(do_nothing); });
+  EXPECT_NO_THROW(Mutator{second});
+}
+
+TEST(Safepoint, MisuseIsRefusedBeforeItCanBlock) {
+  Safepoint safepoint;
+  safepoint.run([&](const AtSafepoint&) {
+    EXPECT_EQ(message_of<std::logic_error>([&] { const SuspendibleJoiner joiner(safepoint); }),
+              "cannot join the suspendible set: this thread is running a safepoint operation");
+    EXPECT_THROW(Mutator{safepoint}, std::logic_error);
+    EXPECT_THROW(safepoint.run(do_nothing), std::logic_error);
+  });
+  Mutator mutator(safepoint);
+  EXPECT_EQ(message_of<std::logic_error>([&] { const Mutator again(safepoint); }),
+            "cannot attach a mutator: this thread is a running mutator");
+  const Blocked blocked(mutator);
+  EXPECT_EQ(message_of<std::logic_error>([&] { const Blocked again(mutator); }),
+            "cannot block: this thread is not a running mutator");
+}
+
+TEST(NoSafepoint, RefusesWhateverCouldStopTheThread) {
+  Safepoint safepoint;
+  SuspendibleJoiner joiner(safepoint);
+  const NoSafepoint evacuating;
+  EXPECT_EQ(message_of<std::logic_error>([&] { joiner.yield(); }), "cannot yield inside a NoSafepoint scope");
+  EXPECT_THROW(SuspendibleLeaver{joiner}, std::logic_error);
+  EXPECT_THROW(Blocked{safepoint}, std::logic_error);
+}
+
+TEST(NoSafepoint, AJoinIsRefusedEvenWhileAPauseWouldBlockIt) {
+  Safepoint safepoint;
+  safepoint.run([&](const AtSafepoint&) {
+    const std::jthread worker([&] {
+      const NoSafepoint evacuating;
+      EXPECT_THROW(SuspendibleJoiner{safepoint}, std::logic_error);
+    });
+  });
+}
+
+TEST(WorkerPool, GivesEachWorkerAnIdAndAThread) {
+  WorkerPool pool(4);
+  for (unsigned count = 1; count <= pool.size(); ++count) {
+    std::vector<std::thread::id> threads(count);
+    std::latch together(count);
+    pool.run(count, [&](unsigned id) {
+      threads.at(id) = std::this_thread::get_id();
+      together.arrive_and_wait();
+    });
+    EXPECT_EQ(std::set(threads.begin(), threads.end()).size(), count);
+  }
+}
+
+TEST(WorkerPool, RethrowsAfterAllHaveEndedAndStaysUsable) {
+  WorkerPool pool(3);
+  std::atomic<int> ended{0};
+  const auto fail = [&](unsigned id) {
+    ++ended;
+    if (id != 0) throw std::runtime_error("worker " + std::to_string(id));
+  };
+  EXPECT_EQ(message_of<std::runtime_error>([&] { pool.run(3, fail); }), "worker 1");
+  EXPECT_EQ(ended, 3);
+  EXPECT_NO_THROW(pool.run(3, [](unsigned) {}));
+}
+
+TEST(WorkerPool, RefusesBadCountsAndNesting) {
+  EXPECT_THROW(WorkerPool{0}, std::invalid_argument);
+  WorkerPool pool(2);
+  const auto nothing = [](unsigned) {};
+  EXPECT_EQ(message_of<std::invalid_argument>([&] { pool.run(3, nothing); }), "cannot run 3 workers in a pool of 2");
+  EXPECT_THROW(pool.run(0, nothing), std::invalid_argument);
+  EXPECT_THROW(pool.run(1, [&](unsigned) { pool.run(1, nothing); }), std::logic_error);
+}
+
+}  // namespace
+}  // namespace fencepost
