@@ -78,7 +78,7 @@ class TimedPhase {
   const PhaseEvent* const parent_;
 };
 
-// A timed phase that also reports the times that its workers add to `times` meanwhile, with WorkerTimes::Timer.
+// A timed phase that also reports the times that its workers add to `times` meanwhile.
 class WorkerPhase {
  public:
   WorkerPhase(Timeline& timeline, Phase phase, WorkerTimes& times) : phase_(timeline, phase), times_(times) {

@@ -11,6 +11,21 @@
 
 namespace fencepost {
 
+// Adds its lifetime to a time, which is empty until something has been timed. Stopwatches may share a time.
+class Stopwatch {
+ public:
+  explicit Stopwatch(std::optional<Duration>& time) : time_(time) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { add(time_, Clock::now() - start_); }
+
+  static void add(std::optional<Duration>& time, Duration more) { time = time.value_or(Duration{}) + more; }
+
+ private:
+  std::optional<Duration>& time_;
+  TimePoint start_ = Clock::now();
+};
+
 // Over the workers that ran. With none, the phase was skipped and every time is zero.
 struct WorkerSummary {
   unsigned workers = 0;
@@ -25,22 +40,10 @@ struct WorkerSummary {
 // A worker touches only its own slot. The worker pool's hand-off orders that against reset() and summary().
 class WorkerTimes {
  public:
-  // Adds its lifetime to a worker's time, so a worker may be timed any number of times, and timers may overlap.
-  class Timer {
-   public:
-    Timer(WorkerTimes& times, unsigned worker) : slot_(times.slot(worker)) {}
-    Timer(const Timer&) = delete;
-    Timer& operator=(const Timer&) = delete;
-    ~Timer() { accumulate(slot_, Clock::now() - start_); }
-
-   private:
-    std::optional<Duration>& slot_;
-    TimePoint start_ = Clock::now();
-  };
-
   explicit WorkerTimes(unsigned max_workers) : slots_(max_workers) {}
 
-  void add(unsigned worker, Duration time) { accumulate(slot(worker), time); }
+  [[nodiscard]] Stopwatch time(unsigned worker) { return Stopwatch(slot(worker)); }
+  void add(unsigned worker, Duration time) { Stopwatch::add(slot(worker), time); }
   void reset() { std::fill(slots_.begin(), slots_.end(), std::nullopt); }
 
   WorkerSummary summary() const {
@@ -55,8 +58,6 @@ class WorkerTimes {
   }
 
  private:
-  static void accumulate(std::optional<Duration>& slot, Duration time) { slot = slot.value_or(Duration{}) + time; }
-
   std::optional<Duration>& slot(unsigned worker) {
     if (worker >= slots_.size()) {
       throw std::out_of_range("worker id " + std::to_string(worker) + " is not below the number of workers, " +

@@ -84,7 +84,7 @@ TEST(WorkerPhase, SummarisesOnlyTheWorkersThatRanInIt) {
   EXPECT_TRUE(summary.min == 2ms && summary.max == 8ms && summary.sum == 10ms);
   EXPECT_TRUE(summary.average() == 5ms && summary.spread() == 6ms);
   EXPECT_EQ(second.ended.size(), 1U);
-  EXPECT_THROW(WorkerTimes::Timer(times, 4), std::out_of_range);
+  EXPECT_THROW(times.add(4, 1ms), std::out_of_range);
 }
 
 }  // namespace
