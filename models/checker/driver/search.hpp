@@ -1,0 +1,53 @@
+// Runs one search of a built program, and collects what its runtime found.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/checker/protocol/channel.hpp"
+
+namespace fencepost::checker {
+
+struct Progress {
+  std::uint64_t executions;
+  double seconds;
+  double share_done;  ///< A rough estimate, from 0 to 1.
+};
+
+struct SearchRequest {
+  std::filesystem::path program;
+  std::vector<std::string> arguments;
+  Mode mode = Mode::kExhaustive;
+  Model model = Model::kCpp20;
+  unsigned jobs = 1;
+  std::uint64_t seed = 0;
+  std::uint64_t max_executions = 0;
+  std::optional<double> time_limit;    ///< In seconds.
+  std::vector<std::uint8_t> schedule;  ///< For Mode::kReplay.
+  bool volatile_is_atomic = false;
+  bool old_release_sequences = false;
+  bool record_sites = false;
+  bool under_debugger = false;  ///< Starts gdb on the program.
+  std::vector<Reordering> reorderings;
+  std::function<void(const Progress&)> on_progress;  ///< Called a few times a second.
+};
+
+enum class Verdict : std::uint8_t { kVerified, kViolation, kInconclusive };
+
+struct SearchResult {
+  Verdict verdict;
+  std::string cause;  ///< Why the verdict is inconclusive, as a phrase. Results::gap may add where.
+  std::map<std::string, std::uint64_t> outcomes;  ///< Each distinct output, and how many executions print it.
+  std::shared_ptr<const Results> results;
+};
+
+/// After Ctrl-C or SIGTERM, the running search and every later one end as inconclusive.
+SearchResult search(const SearchRequest& request);
+
+}  // namespace fencepost::checker
