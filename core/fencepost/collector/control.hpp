@@ -1,0 +1,235 @@
+// The control thread's loop: it asks the policy for an event, the table for the next state, and the heap for the work.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <fencepost/collector/heap.hpp>
+#include <fencepost/collector/policy.hpp>
+#include <fencepost/collector/record.hpp>
+#include <fencepost/collector/requests.hpp>
+#include <fencepost/collector/scopes.hpp>
+#include <fencepost/collector/step.hpp>
+#include <fencepost/collector/transition_table.hpp>
+#include <fencepost/timing/timed_phase.hpp>
+
+namespace fencepost::detail {
+
+// What the control thread shares with any other thread, besides the requests.
+struct Published {
+  alignas(64) std::atomic<std::uint8_t> flags{0};
+  ActivePause pause;
+  alignas(64) std::atomic<std::uint64_t> allocated_bytes{0};
+  mutable std::mutex counters_mutex;
+  CollectorCounters counters;
+};
+
+class Control {
+ public:
+  Control(Machinery& machinery, Heap& heap, Published& published)
+      : machinery_(machinery), config_(machinery.config), heap_(heap), published_(published) {
+    record_.sampled_at = Clock::now();
+  }
+
+  void run() {
+    while (state_ != State::kStopped) {
+      const Requests::Pending pending = machinery_.requests.serve_and_wait(served_, served_by_full_);
+      if (pending.demand.allocation) {
+        record_.allocated(Clock::now(), published_.allocated_bytes.load(std::memory_order_relaxed));
+      }
+      const std::optional<Decision> decision = policy::choose(config_, record_, pending.demand, heap_.usage());
+      if (!decision) continue;
+      if (decision->event == Event::kShutdown) {
+        take(Event::kShutdown);
+      } else {
+        collect(*decision, pending.asked);
+      }
+    }
+    machinery_.requests.report_stop(failure_);
+  }
+
+ private:
+  // Runs one collection until it ends, is cancelled or fails. `asked` was read before it began.
+  void collect(const Decision& decision, const Tally& asked) {
+    note(std::nullopt, decision.trigger);
+    cause_ = decision.cause;
+    const auto id = static_cast<GcId>(record_.counters.started);
+    const GcSession session(machinery_.timeline, id, cause_, [this] { return heap_.usage(); });
+    record_.collection_started(Clock::now(), heap_.usage());
+    publish_counters();
+    // A degenerated collection that resumes a cycle serves only what that cycle would have served.
+    if (state_ == State::kIdle) serving_[Request::kConcurrent] = asked[Request::kConcurrent];
+    take(decision.event);
+    try {
+      while (may_go_on()) is_pause(state_) ? run_pause() : run_concurrent_phase();
+    } catch (...) {
+      failure_ = std::current_exception();
+      take(Event::kShutdown);
+    }
+    record_.collection_ended(Clock::now(), *last_);
+    publish_counters();
+    if (state_ != State::kIdle) return;
+    if (info_of(last_->from).work == Work::kFull) {
+      serving_[Request::kConcurrent] = asked[Request::kConcurrent];
+      serving_[Request::kFull] = asked[Request::kFull];
+      served_by_full_ = serving_;
+    }
+    served_ = serving_;
+  }
+
+  bool may_go_on() {
+    if (!is_between_collections(state_) && machinery_.requests.cancellation() == Cancellation::kShutdown) {
+      take(Event::kShutdown);
+    }
+    return !is_between_collections(state_);
+  }
+
+  void run_concurrent_phase() {
+    const TimedPhase timed(machinery_.timeline, info_of(state_).phase);
+    Step step(machinery_, state_, cause_, flags_, nullptr);
+    Event event = work(step);
+    record_.concurrent_phase_ended(heap_.usage());
+    // Read once, and after the work: whatever made the heap return early is seen here too.
+    const Cancellation cancellation = machinery_.requests.cancellation();
+    if (step.cancellable_ && cancellation != Cancellation::kNone) {
+      event = cancellation == Cancellation::kShutdown ? Event::kShutdown : Event::kCancel;
+    }
+    take(event);
+  }
+
+  // Ends a phase and adds its length to a total, on every exit path.
+  struct AddTime {
+    TimedPhase& phase;
+    Duration& total;
+    ~AddTime() { total += phase.finish(); }
+  };
+
+  void run_pause() {
+    const Phase phase = info_of(state_).phase;
+    {
+      TimedPhase gross(machinery_.timeline, gross_phase_of(phase));
+      const AddTime add_gross{gross, record_.counters.gross_pause_time};
+      machinery_.safepoint.run([&](const AtSafepoint& at_safepoint) { work_in_pause(phase, at_safepoint); });
+    }
+    publish_counters();
+  }
+
+  void work_in_pause(Phase phase, const AtSafepoint& at_safepoint) {
+    const PauseMark mark(at_safepoint, published_.pause, machinery_.timeline.gc_id(), record_.counters);
+    TimedPhase net(machinery_.timeline, phase, degeneration_point(state_));
+    const AddTime add_net{net, record_.counters.net_pause_time};
+    const bool reclaims_all = phase == Phase::kDegenerated || phase == Phase::kFull;
+    // Read inside the pause, so that mutators that failed while it was being reached do not each bring another.
+    if (reclaims_all) serving_[Request::kAllocationFailure] = machinery_.requests.asked()[Request::kAllocationFailure];
+    before_pause_ = heap_.usage();
+    do {
+      Step step(machinery_, state_, cause_, flags_, &at_safepoint);
+      take(work(step));
+    } while (info_of(state_).phase == phase && may_go_on());
+    if (reclaims_all || phase == Phase::kFinalMark || phase == Phase::kFinalUpdateRefs) {
+      net.record_heap(before_pause_, heap_.usage());
+    }
+  }
+
+  static Phase gross_phase_of(Phase pause) {
+    for (const PhaseInfo& info : kPhases) {
+      if (info.kind == PhaseKind::kGross && info.name == name_of(pause)) return info.phase;
+    }
+    return Phase::kNone;
+  }
+
+  // Does the current state's work, and says how it went.
+  Event work(Step& step) {
+    const AtSafepoint* const pause = step.at_safepoint();
+    switch (info_of(state_).work) {
+      case Work::kInitMark:
+        heap_.init_mark(step, *pause);
+        break;
+      case Work::kMark:
+        heap_.mark(step);
+        break;
+      case Work::kFinalMark:
+        if (policy::should_abbreviate(config_, heap_.final_mark(step, *pause))) return Event::kAbbreviate;
+        return heap_.choose_collection_set(step, *pause) ? Event::kDone : Event::kAbbreviate;
+      case Work::kEvacuate:
+        if (pause != nullptr) return heap_.evacuate(step) ? Event::kDone : Event::kUpgrade;
+        if (!heap_.evacuate(step)) machinery_.requests.post(Request::kAllocationFailure);
+        if (policy::should_fold_update_refs(config_, record_, cause_, heap_.usage().capacity)) return Event::kFold;
+        break;
+      case Work::kInitUpdateRefs:
+        heap_.init_update_refs(step, *pause);
+        break;
+      case Work::kUpdateRefs:
+        heap_.update_refs(step);
+        break;
+      case Work::kFinalUpdateRefs:
+        heap_.final_update_refs(step, *pause);
+        break;
+      case Work::kReset:
+        heap_.reset_bitmaps(step);
+        if (pause != nullptr && !policy::made_progress(config_, {before_pause_, heap_.usage()}, heap_.region_size())) {
+          return Event::kUpgrade;
+        }
+        break;
+      case Work::kFull:
+        heap_.collect_fully(step, *pause);
+        break;
+      case Work::kNone:
+        break;
+    }
+    return Event::kDone;
+  }
+
+  void take(Event event) {
+    last_ = find_transition(state_, event);
+    if (last_ == nullptr) {
+      throw std::logic_error("no transition from " + std::string(name_of(state_)) + " on " +
+                             std::string(name_of(event)));
+    }
+    const GcId id = machinery_.timeline.gc_id();
+    if (event == Event::kCancel) note(id, "Cancelling GC: Allocation Failure");
+    if (event == Event::kUpgrade) note(id, "Cancelling GC: Upgrade To Full GC");
+    if (event == Event::kShutdown && state_ != State::kIdle) note(id, "Cancelling GC: Stopping VM");
+    state_ = last_->to;
+    if (const PhaseFlags flags = last_->apply(flags_); flags.bits != flags_.bits) {
+      flags_ = flags;
+      // Release: a barrier that sees evacuation end outside a pause must see every copy; pairs with Collector::flags.
+      published_.flags.store(flags.bits, std::memory_order_release);
+    }
+    record_.took(*last_);
+    heap_.transitioned(*last_, flags_);
+  }
+
+  void note(std::optional<GcId> id, std::string_view text) const {
+    if (EventSink* sink = machinery_.timeline.sink()) sink->note(id, text);
+  }
+
+  void publish_counters() {
+    const std::lock_guard lock(published_.counters_mutex);
+    published_.counters = record_.counters;
+  }
+
+  Machinery& machinery_;
+  const CollectorConfig& config_;
+  Heap& heap_;
+  Published& published_;
+
+  State state_ = State::kIdle;
+  PhaseFlags flags_;
+  const Transition* last_ = nullptr;
+  Cause cause_ = Cause::kExplicit;
+  Record record_;
+  HeapUsage before_pause_;
+  Tally serving_;  // Will have been served when the machine is next idle.
+  Tally served_;
+  Tally served_by_full_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace fencepost::detail

@@ -1,0 +1,133 @@
+// What the collector lends to a heap for one step of a collection.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include <fencepost/collector/config.hpp>
+#include <fencepost/collector/policy.hpp>
+#include <fencepost/collector/requests.hpp>
+#include <fencepost/collector/scopes.hpp>
+#include <fencepost/collector/transition_table.hpp>
+#include <fencepost/sync/at_safepoint.hpp>
+#include <fencepost/sync/safepoint.hpp>
+#include <fencepost/sync/suspendible_set.hpp>
+#include <fencepost/sync/worker_pool.hpp>
+#include <fencepost/timing/timed_phase.hpp>
+#include <fencepost/timing/worker_times.hpp>
+
+namespace fencepost {
+
+namespace detail {
+
+class Control;
+
+// The parts of a collector that its steps use.
+struct Machinery {
+  Machinery(Safepoint& of_runtime, const CollectorConfig& settings, EventSink* sink)
+      : safepoint(of_runtime),
+        config(validated(settings)),
+        timeline(sink),
+        times(config.workers),
+        pool(config.workers) {}
+
+  Requests requests;
+  Safepoint& safepoint;
+  const CollectorConfig config;
+  Timeline timeline;
+  WorkerTimes times;
+  WorkerPool pool;
+};
+
+}  // namespace detail
+
+class Step;
+
+// One thread of `Step::run_workers`. In a concurrent step it is in the suspendible set.
+class Worker {
+ public:
+  unsigned id() const noexcept { return session_.id(); }
+
+  // Lets a pending safepoint run, then says whether the step is cancelled. Call it often, outside NoSafepoint scopes.
+  bool yield_and_check_cancelled();
+
+  // For a SuspendibleLeaver around a wait for another worker.
+  SuspendibleJoiner& joiner() noexcept { return joiner_; }
+
+ private:
+  friend class Step;
+
+  Worker(const Step& step, detail::Machinery& machinery, unsigned id, bool concurrent)
+      : step_(step), session_(machinery.timeline, machinery.times, id), joiner_(machinery.safepoint, concurrent) {}
+
+  const Step& step_;
+  WorkerSession session_;
+  SuspendibleJoiner joiner_;
+};
+
+class Step {
+ public:
+  Cause cause() const noexcept { return cause_; }
+  PhaseFlags flags() const noexcept { return flags_; }
+  Timeline& timeline() const noexcept { return machinery_.timeline; }
+  unsigned workers() const noexcept { return machinery_.pool.size(); }
+
+  // Null in a concurrent step. The control thread is then in the suspendible set, so long work belongs in run_workers.
+  const AtSafepoint* at_safepoint() const noexcept { return at_safepoint_; }
+
+  // Once true, it stays true and the step may return with its work unfinished. Concurrent marking, evacuation and
+  // update-refs are cancelled by an allocation failure or by shutdown; any step is cancelled when a worker throws.
+  bool cancelled() const noexcept {
+    // Relaxed: it publishes nothing; the exception travels through the pool.
+    return worker_threw_.load(std::memory_order_relaxed) ||
+           (cancellable_ && machinery_.requests.cancellation() != Cancellation::kNone);
+  }
+
+  bool should_evacuate(std::size_t garbage, std::size_t region_size) const {
+    return policy::should_evacuate(machinery_.config, garbage, region_size);
+  }
+
+  // Calls `task(Worker&)` on every worker, as the sub-phase `phase`, and returns when all have ended.
+  template <class Task>
+  void run_workers(Phase phase, Task&& task) {
+    const bool concurrent = at_safepoint_ == nullptr;
+    const WorkerPhase timed(machinery_.timeline, phase, machinery_.times);
+    // The control thread joins again as worker 0, but must not hold off a pause while it waits for the others.
+    const SuspendibleLeaver waiting(joiner_);
+    machinery_.pool.run(workers(), [&](unsigned id) {
+      Worker worker(*this, machinery_, id, concurrent);
+      try {
+        task(worker);
+      } catch (...) {
+        worker_threw_.store(true, std::memory_order_relaxed);
+        throw;
+      }
+    });
+  }
+
+ private:
+  friend class detail::Control;
+
+  Step(detail::Machinery& machinery, State state, Cause cause, PhaseFlags flags, const AtSafepoint* at_safepoint)
+      : machinery_(machinery),
+        at_safepoint_(at_safepoint),
+        joiner_(machinery.safepoint, at_safepoint == nullptr),
+        cause_(cause),
+        flags_(flags),
+        cancellable_(find_transition(state, Event::kCancel) != nullptr) {}
+
+  detail::Machinery& machinery_;
+  const AtSafepoint* at_safepoint_;
+  SuspendibleJoiner joiner_;
+  Cause cause_;
+  PhaseFlags flags_;
+  bool cancellable_;
+  std::atomic<bool> worker_threw_{false};
+};
+
+inline bool Worker::yield_and_check_cancelled() {
+  joiner_.yield();
+  return step_.cancelled();
+}
+
+}  // namespace fencepost
