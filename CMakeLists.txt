@@ -3,6 +3,7 @@ project(fencepost VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A checked concurrency core and a weak-memory model checker for unchanged C++")
 
 include(GNUInstallDirs)
+set(FENCEPOST_INSTALL_CMAKEDIR "${CMAKE_INSTALL_LIBDIR}/cmake/fencepost")
 option(FENCEPOST_CHECKER "Build the fencepost command and the checker's runtime" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -21,6 +22,7 @@ add_subdirectory(core)
 if(FENCEPOST_CHECKER)
   add_subdirectory(models/checker)
 endif()
+include(ci/cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

@@ -1,10 +1,22 @@
 # One function an instrument. Each test is labelled "component:<name>" and "instrument:<name>", which is all that
 # ci/audit knows of it. A test says what it covered by printing lines that start with "covered: ".
-set(FENCEPOST_INSTRUMENTS "unit;property;checker;spin;tool" CACHE STRING
-    "Instruments to build, of: unit property stress fuzz checker spin tool bench")
+set(FENCEPOST_INSTRUMENTS "unit;property;checker;orders;planted;spin;tool" CACHE STRING
+    "Instruments to build, of: unit property stress fuzz checker orders planted spin tool bench")
+set(FENCEPOST_TEST_PREFIX "" CACHE STRING "Starts each test's name, so that one CTest run can span several builds")
 
 find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
+
+add_custom_target(benchmarks)
+add_custom_target(fuzz_objects)
+
+# Tests are seeded. Emulation is some 18 times slower, so it tries fewer of RapidCheck's cases.
+set(FENCEPOST_TEST_ENVIRONMENT TSAN_OPTIONS=halt_on_error=1 UBSAN_OPTIONS=print_stacktrace=1)
+if(CMAKE_CROSSCOMPILING)
+  list(APPEND FENCEPOST_TEST_ENVIRONMENT "RC_PARAMS=seed=20270102 max_success=20")
+else()
+  list(APPEND FENCEPOST_TEST_ENVIRONMENT "RC_PARAMS=seed=20270102")
+endif()
 
 # Registers a command as a test. Building the target <component> builds all that the component's tests need.
 #   fencepost_test(<component> <instrument> <name> COMMAND <word>... [DEPENDS <target>...] [DEEP])
@@ -19,9 +31,14 @@ function(fencepost_test component instrument name)
     list(APPEND labels deep)
     set(timeout 7200)
   endif()
-  add_test(NAME "${component}.${instrument}.${name}" COMMAND ${arg_COMMAND})
-  set_tests_properties("${component}.${instrument}.${name}" PROPERTIES LABELS "${labels}" TIMEOUT ${timeout}
-                       ENVIRONMENT "RC_PARAMS=seed=20270102;TSAN_OPTIONS=halt_on_error=1")
+  set(processors 1)
+  if(instrument STREQUAL "stress" AND NOT CMAKE_CROSSCOMPILING)
+    set(processors 2)  # Its threads must really run side by side.
+  endif()
+  set(test "${FENCEPOST_TEST_PREFIX}${component}.${instrument}.${name}")
+  add_test(NAME "${test}" COMMAND ${arg_COMMAND})
+  set_tests_properties("${test}" PROPERTIES LABELS "${labels}" TIMEOUT ${timeout} PROCESSORS ${processors}
+                       ENVIRONMENT "${FENCEPOST_TEST_ENVIRONMENT}" FAIL_REGULAR_EXPRESSION "Running 0 tests from")
   if(NOT TARGET ${component})
     add_custom_target(${component})
   endif()
@@ -30,13 +47,18 @@ function(fencepost_test component instrument name)
   endif()
 endfunction()
 
+# Gives a target the core, tests/support and the libraries named.
+function(fencepost_use_test_settings target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${target} PRIVATE "FENCEPOST_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+  target_link_libraries(${target} PRIVATE fencepost::core ${ARGN})
+endfunction()
+
 # A program of the test suite. Its sources are compiled, and linted, as one unit.
 function(fencepost_test_program target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${target} ${arg_SOURCES})
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
-  target_compile_definitions(${target} PRIVATE "FENCEPOST_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-  target_link_libraries(${target} PRIVATE fencepost::core ${arg_LIBRARIES})
+  fencepost_use_test_settings(${target} ${arg_LIBRARIES})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
@@ -52,17 +74,28 @@ function(fencepost_gtest component instrument)
   fencepost_test(${component} ${instrument} all COMMAND ${target} DEPENDS ${target})
 endfunction()
 
-# The libFuzzer program fuzz_<name>, from fuzz/<name>.cpp. Its test replays fuzz/corpus/<name>.
-#   fencepost_fuzz_target(<component> <name>)
+# The libFuzzer program fuzz_<name>, from fuzz/<name>.cpp. Its tests replay fuzz/corpus/<name> and fuzz on from there,
+# keeping what they find in the build folder. Other builds can compile it, without libFuzzer, as part of fuzz_objects.
+#   fencepost_fuzz_target(<component> <name> [<library>...])
 function(fencepost_fuzz_target component name)
+  set(source "${PROJECT_SOURCE_DIR}/fuzz/${name}.cpp")
   if(NOT "fuzz" IN_LIST FENCEPOST_INSTRUMENTS)
+    add_library(fuzz_${name}_object OBJECT EXCLUDE_FROM_ALL "${source}")
+    fencepost_use_test_settings(fuzz_${name}_object ${ARGN})
+    target_compile_options(fuzz_${name}_object PRIVATE -O0)
+    add_dependencies(fuzz_objects fuzz_${name}_object)
     return()
   endif()
-  fencepost_test_program(fuzz_${name} SOURCES "${PROJECT_SOURCE_DIR}/fuzz/${name}.cpp")
+  fencepost_test_program(fuzz_${name} SOURCES "${source}" LIBRARIES ${ARGN})
   target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-  fencepost_test(${component} fuzz ${name} COMMAND fuzz_${name} -runs=0 "${PROJECT_SOURCE_DIR}/fuzz/corpus/${name}"
+  set(found "${PROJECT_BINARY_DIR}/corpus/${name}")
+  file(MAKE_DIRECTORY "${found}")
+  set(command fuzz_${name} -seed=1 -timeout=60 "-artifact_prefix=${found}-")
+  set(corpus "${PROJECT_SOURCE_DIR}/fuzz/corpus/${name}")
+  fencepost_test(${component} fuzz ${name} COMMAND ${command} -max_total_time=3 "${found}" "${corpus}"
                  DEPENDS fuzz_${name})
+  fencepost_test(${component} fuzz ${name}_long COMMAND ${command} -max_total_time=120 "${found}" "${corpus}" DEEP)
 endfunction()
 
 # Every models/scenarios/<component>/*.cpp must be verified.
@@ -86,6 +119,9 @@ function(fencepost_benchmark component)
     return()
   endif()
   find_package(benchmark CONFIG REQUIRED)
+  find_package(nlohmann_json CONFIG REQUIRED)
   fencepost_test_program(${component}_bench ${ARGN})
-  target_link_libraries(${component}_bench PRIVATE benchmark::benchmark)
+  target_link_libraries(${component}_bench PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json)
+  set_target_properties(${component}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
+  add_dependencies(benchmarks ${component}_bench)
 endfunction()

@@ -1,0 +1,66 @@
+"""One CTest run over several build folders."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Sequence
+from xml.etree import ElementTree
+
+from .presets import Preset
+from .results import Check, Outcome, Result
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The tests of some configured presets. CTest's own files go in `folder`."""
+
+    folder: Path
+    presets: Sequence[Preset]
+
+    def command(self, jobs: int) -> list[str]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lines = [f"subdirs([==[{preset.folder}]==])\n" for preset in self.presets]
+        (self.folder / "CTestTestfile.cmake").write_text("".join(lines))
+        return ["ctest", "--test-dir", str(self.folder), f"-j{jobs}", "--output-on-failure", "--no-tests=error"]
+
+    def run(self, checks: Iterable[Check], jobs: int) -> dict[str, Outcome]:
+        """Runs those tests, with progress on standard error. One that CTest does not report on is left out."""
+        wanted = {check.name for check in checks}
+        if not wanted:
+            return {}
+        everything = [check for preset in self.presets for check in list_checks(preset)]
+        numbers = [str(number) for number, check in enumerate(everything, 1) if check.name in wanted]
+        report = self.folder / "junit.xml"
+        report.unlink(missing_ok=True)
+        keep_output = [f"--test-output-size-{kind}={1 << 20}" for kind in ("passed", "failed")]
+        select = ["-I", ",".join(["0", "0", "0", *numbers])]
+        subprocess.run([*self.command(jobs), *select, *keep_output, "--output-junit", str(report)], stdout=sys.stderr)
+        if not report.exists():
+            return {}
+        return {case.attrib["name"]: _outcome(case) for case in ElementTree.parse(report).iter("testcase")}
+
+
+def _outcome(case: ElementTree.Element) -> Outcome:
+    output, seconds = case.findtext("system-out", ""), float(case.attrib["time"])
+    if case.attrib["status"] == "run":
+        return Outcome(Result.PASS, output, seconds)
+    if case.attrib["status"] == "fail":
+        return Outcome(Result.FAIL, output, seconds)
+    return Outcome(Result.NOT_RUN, output, seconds, reason="CTest did not start it")
+
+
+def list_checks(preset: Preset) -> list[Check]:
+    """In CTest's order. Every test has the labels that ci/cmake/Instruments.cmake gives."""
+    listing = subprocess.check_output(["ctest", "--show-only=json-v1"], cwd=preset.folder)
+    checks = []
+    for test in json.loads(listing)["tests"]:
+        properties = {entry["name"]: entry["value"] for entry in test.get("properties", [])}
+        labels = dict(label.partition(":")[::2] for label in properties.get("LABELS", []))
+        if "component" not in labels:
+            sys.exit(f"The test {test['name']} has no component: register it with fencepost_test().")
+        checks.append(
+            Check(test["name"], labels["component"], labels["instrument"], preset.arch, preset.tools, "deep" in labels)
+        )
+    return checks

@@ -1,0 +1,110 @@
+"""What an audit found, as plain values. Every report is made from a list of Rows."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from typing import Iterable, Mapping
+
+INSTRUMENT_ORDER = ("build", "checker", "orders", "spin", "unit", "property", "fuzz", "stress", "planted")
+
+
+class Result(Enum):
+    PASS = "pass"
+    FAIL = "fail"
+    NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One CTest test, or a build that tests depend on."""
+
+    name: str
+    component: str
+    instrument: str
+    arch: str
+    tools: str
+    deep: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    output: str = ""
+    seconds: float = 0.0
+    reason: str = ""  # Why it did not run.
+    by_choice: bool = False  # It was not asked for, so it does not count against the verdict.
+
+
+@dataclass(frozen=True)
+class Row:
+    """The checks of one component, instrument and architecture. Deep checks have a row of their own."""
+
+    component: str
+    instrument: str
+    arch: str
+    outcomes: Mapping[Check, Outcome]
+
+    @property
+    def result(self) -> Result:
+        return _worst(self.outcomes.values())
+
+    @property
+    def seconds(self) -> float:
+        return sum(outcome.seconds for outcome in self.outcomes.values())
+
+    @property
+    def covered(self) -> list[str]:
+        """What failed, why anything did not run, and what the checks that passed say that they covered."""
+        lines = [f"FAILED: {check.name}" for check, got in self.outcomes.items() if got.result is Result.FAIL]
+        lines += [got.reason for got in self.outcomes.values() if got.reason]
+        passed = {check: got.output for check, got in self.outcomes.items() if got.result is Result.PASS}
+        claims: list[str] = []
+        for tools in dict.fromkeys(check.tools for check in passed):
+            outputs = [output for check, output in passed.items() if check.tools == tools]
+            lines.append(f"{_totals(outputs)} ({tools})")
+            # A second build of the same tests would only say the same again.
+            claims = claims or re.findall(r"^covered: (.+)", "\n".join(outputs), re.MULTILINE)
+        return list(dict.fromkeys(lines + claims))
+
+
+# What GoogleTest, libFuzzer and `fencepost check` count in their own closing lines.
+_COUNTS = {
+    "tests": r"^\[  PASSED  \] (\d+) test",
+    "tests SKIPPED": r"^\[  SKIPPED \] (\d+) test",
+    "inputs": r"^Done (\d+) runs",
+    "scenarios verified": r"^verified\b()",
+    "executions": r"^verified\b\D*([\d,]+) execution",
+}
+
+
+def _totals(outputs: list[str]) -> str:
+    text = "\n".join(outputs)
+    found = {unit: re.findall(pattern, text, re.MULTILINE) for unit, pattern in _COUNTS.items()}
+    totals = [
+        f"{sum(int(n.replace(',', '') or 1) for n in counts):,} {unit}" for unit, counts in found.items() if counts
+    ]
+    return ", ".join(totals) or f"{len(outputs)} passed"
+
+
+def _worst(outcomes: Iterable[Outcome]) -> Result:
+    results = {outcome.result for outcome in outcomes}
+    if Result.FAIL in results:
+        return Result.FAIL
+    return Result.PASS if results == {Result.PASS} else Result.NOT_RUN
+
+
+def into_rows(outcomes: Mapping[Check, Outcome]) -> list[Row]:
+    def place(check: Check) -> tuple[str, int, str, bool, bool]:
+        rank = (*INSTRUMENT_ORDER, check.instrument).index(check.instrument)
+        return check.component, rank, check.instrument, check.deep, check.arch == "aarch64"
+
+    groups: dict[tuple[str, str, str], dict[Check, Outcome]] = {}
+    for check in sorted(outcomes, key=place):
+        instrument = f"{check.instrument} (deep)" if check.deep else check.instrument
+        groups.setdefault((check.component, instrument, check.arch), {})[check] = outcomes[check]
+    return [Row(*key, group) for key, group in groups.items()]
+
+
+def verdict(rows: Iterable[Row]) -> Result:
+    """A pass only if something ran, and all that was asked for ran and passed."""
+    return _worst(outcome for row in rows for outcome in row.outcomes.values() if not outcome.by_choice)

@@ -1,0 +1,35 @@
+"""Builds everything with g++ and clang, lints it, and runs all tests but the deep ones in one CTest run."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from .ctest import Suite
+from .lint import lint
+from .presets import Preset, preset, tested_presets
+from .project import BUILD, command_line, components, progress
+
+
+def main() -> int:
+    jobs = command_line("test", __doc__).parse_args().jobs
+    tested = tested_presets()
+    builds = {each: ["all"] for each in tested}
+    # What those leave to one compiler is built, and not run, with the other. Scenarios are compiled by their tests
+    # with g++, and by clang-tidy.
+    builds[preset("bench")] = ["benchmarks", "fuzz_objects"]
+    builds[preset("clang")] = ["benchmarks", *{"checker"}.intersection(components())]
+
+    def build(each: Preset) -> bool:
+        return each.configure() and each.build(builds[each], jobs)
+
+    with ThreadPoolExecutor(jobs) as pool:
+        if not all(list(pool.map(build, builds))):
+            return 1
+    if not lint([], jobs):
+        return 1
+    progress("testing")
+    return subprocess.run([*Suite(BUILD / "test", tested).command(jobs), "--label-exclude", "^deep$"]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
