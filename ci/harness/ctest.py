@@ -34,7 +34,7 @@ class Suite:
         numbers = [str(number) for number, check in enumerate(everything, 1) if check.name in wanted]
         report = self.folder / "junit.xml"
         report.unlink(missing_ok=True)
-        keep_output = [f"--test-output-size-{kind}={1 << 20}" for kind in ("passed", "failed")]
+        keep_output = ["--test-output-size-passed", str(1 << 22), "--test-output-size-failed", str(1 << 22)]
         select = ["-I", ",".join(["0", "0", "0", *numbers])]
         subprocess.run([*self.command(jobs), *select, *keep_output, "--output-junit", str(report)], stdout=sys.stderr)
         if not report.exists():

@@ -49,7 +49,7 @@ class BufferTable {
 
  private:
   static std::size_t block_of(std::uint32_t index) noexcept {
-    return static_cast<std::size_t>(std::bit_width(index)) - 1;
+    return static_cast<std::size_t>(std::bit_width(index >> 1));
   }
 
   void ensure_block(std::size_t block) {
