@@ -3,14 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <fencepost/method_ids/loader_ids.hpp>
 #include <vector>
+#include "tests/method_ids/sizes.hpp"
 
 namespace fencepost::method_ids_test {
-
-struct alignas(8) Method {
-  int code = 0;
-};
 
 // Distinct methods, and the pointers to them that add_all() takes.
 struct Methods {
@@ -25,12 +21,6 @@ struct Methods {
   std::vector<Method> objects;
   std::vector<Method*> pointers;
 };
-
-// Two sizes of block, four segments, and ids enough for a scenario.
-inline constexpr MethodIdSizes kTiny{.first_block = 2, .largest_block = 4, .segment = 4, .segments = 4};
-
-// Room for one id, so that every add after the first reuses its slot.
-inline constexpr MethodIdSizes kOneSlot{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 1};
 
 inline std::uint64_t bits_of(MethodId id) { return static_cast<std::uint64_t>(id); }
 

@@ -12,7 +12,7 @@
 namespace fencepost::method_ids_test {
 namespace {
 
-struct MethodIds : testing::Test {
+struct MethodIds : ::testing::Test {
   MethodIdTable<Method> table;
   LoaderIds<Method> loader{table};
   Method first;

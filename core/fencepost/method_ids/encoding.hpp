@@ -9,6 +9,7 @@
 // rises whenever an id dies, so no id is ever made twice. A linked slot is the first of a run of slots on some list.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <fencepost/method_ids/method_id.hpp>
 
@@ -34,7 +35,9 @@ struct Run {
 
   [[nodiscard]] constexpr bool empty() const noexcept { return length == 0; }
   [[nodiscard]] constexpr Index end() const noexcept { return start + length; }
-  [[nodiscard]] constexpr Run first(Index count) const noexcept { return {start, count}; }
+  [[nodiscard]] constexpr Run first(std::size_t most) const noexcept {
+    return {start, most < length ? static_cast<Index>(most) : length};
+  }
   [[nodiscard]] constexpr Run after(Index count) const noexcept { return {start + count, length - count}; }
 };
 
@@ -45,7 +48,8 @@ constexpr MethodId make_id(Word index, Word generation) noexcept {
   return static_cast<MethodId>(index << kGenerationBits | generation);
 }
 
-constexpr bool fits_in_slot(std::uintptr_t address) noexcept { return address != 0 && (address & ~kAddressMask) == 0; }
+// Zero if a slot can hold the address. Null borrows, and so sets the high bits.
+constexpr Word misfit_bits(std::uintptr_t address) noexcept { return (address | (address - 8)) & ~kAddressMask; }
 constexpr Word live_word(std::uintptr_t address, Word generation) noexcept {
   return address << kAddressShift | generation;
 }

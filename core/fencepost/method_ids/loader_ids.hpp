@@ -31,7 +31,11 @@ class LoaderIds {
   class Reservation {
    public:
     Reservation(Reservation&& other) noexcept
-        : loader_(std::exchange(other.loader_, nullptr)), run_(other.run_), rest_(other.rest_), batch_(other.batch_) {}
+        : loader_(std::exchange(other.loader_, nullptr)),
+          run_(other.run_),
+          slot_(other.slot_),
+          rest_(other.rest_),
+          batch_(other.batch_) {}
     Reservation& operator=(Reservation&&) = delete;
     ~Reservation() {
       if (loader_ != nullptr) {
@@ -43,13 +47,13 @@ class LoaderIds {
     }
 
     MethodId add(Method* method) {
-      Table::checked_address(method);
-      auto& slots = loader_->slots_;
+      Table::check_addresses({&method, 1});
       if (run_.empty()) [[unlikely]] {
+        auto& slots = loader_->slots_;
         run_ = rest_.empty() ? slots.take(batch_) : rest_.pop(slots.store());
+        slot_ = &slots.store()[run_.start];
       }
-      const Index index = std::exchange(run_, run_.after(1)).start;
-      return publish(slots.store()[index], index, method);
+      return publish(*slot_++, std::exchange(run_, run_.after(1)).start, method);
     }
 
     MethodId get_or_add(std::atomic<MethodId>& cache, Method* method) {
@@ -67,6 +71,7 @@ class LoaderIds {
 
     LoaderIds* loader_;
     Run run_;
+    Slot* slot_ = nullptr;  // The first of run_.
     RunList rest_;
     std::size_t batch_;
   };
@@ -79,7 +84,7 @@ class LoaderIds {
 
   // A new id for `method`. Amortised O(1).
   MethodId add(Method* method) {
-    Table::checked_address(method);
+    Table::check_addresses({&method, 1});
     const Index index = slots_.take(1).start;
     return publish(slots_.store()[index], index, method);
   }
@@ -89,9 +94,7 @@ class LoaderIds {
     if (methods.size() != ids.size()) [[unlikely]] {
       throw std::invalid_argument("add_all needs room for exactly one id a method");
     }
-    for (Method* method : methods) {
-      Table::checked_address(method);
-    }
+    Table::check_addresses(methods);
     if (methods.empty()) {
       return;
     }
@@ -145,6 +148,7 @@ class LoaderIds {
 
   void publish_run(Run run, Method* const* methods, MethodId* ids) noexcept {
     Slot* slots = &slots_.store()[run.start];
+#pragma GCC unroll 4
     for (Word offset = 0; offset < run.length; ++offset) {
       ids[offset] = publish(slots[offset], run.start + offset, methods[offset]);
     }

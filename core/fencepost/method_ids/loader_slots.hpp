@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <fencepost/method_ids/block_pool.hpp>
+#include <fencepost/method_ids/cursors.hpp>
 
 namespace fencepost::method_ids_detail {
 
@@ -18,7 +19,7 @@ class LoaderSlots {
 
   // From one to `most` free slots.
   Run take(std::size_t most) {
-    const Run run = take_from_cursor(most);
+    const Run run = cursors_.take(most);
     if (run.empty()) [[unlikely]] {
       return take_from_elsewhere(most);
     }
@@ -32,7 +33,7 @@ class LoaderSlots {
     }
     RunList reserved;
     while (count > 0) {
-      Run run = take_from_cursor(count);
+      Run run = cursors_.take(count);
       run = run.empty() ? trim(spare_.pop(store()), count) : run;
       if (run.empty()) {
         break;
@@ -57,15 +58,7 @@ class LoaderSlots {
 
   // Makes slots of this loader free again. None may be live or retired.
   void give_back(Run run) noexcept {
-    if (run.empty()) {
-      return;
-    }
-    // Relaxed: only a guess for the update.
-    Word cursor = cursor_.load(std::memory_order_relaxed);
-    // Release: publishes the slots' generations and owner to take_from_cursor().
-    if (!std::bit_cast<Run>(cursor).empty() ||
-        !cursor_.compare_exchange_strong(cursor, std::bit_cast<Word>(run), std::memory_order_release,
-                                         std::memory_order_relaxed)) {
+    if (!run.empty() && !cursors_.offer(run)) {
       spare_.push(store(), run);
     }
   }
@@ -102,28 +95,11 @@ class LoaderSlots {
     }
     blocks_.reset();
     spare_.reset();
-    cursor_.store(0, std::memory_order_relaxed);
+    cursors_.reset();
     next_block_.store(kSizes.first_block, std::memory_order_relaxed);
   }
 
  private:
-  Run take_from_cursor(std::size_t most) noexcept {
-    // Relaxed: only a guess for the update. ABA is harmless, as the same bits mean that the same slots are free.
-    Word cursor = cursor_.load(std::memory_order_relaxed);
-    for (;;) {
-      const auto free = std::bit_cast<Run>(cursor);
-      if (free.empty()) [[unlikely]] {
-        return {};
-      }
-      const Index count = at_most(most, free);
-      // Acquire: pairs with give_back(), through the release sequence that these updates continue.
-      if (cursor_.compare_exchange_strong(cursor, std::bit_cast<Word>(free.after(count)), std::memory_order_acquire,
-                                          std::memory_order_relaxed)) [[likely]] {
-        return free.first(count);
-      }
-    }
-  }
-
   // Threads that race to grow each take a block, and what they do not need becomes spare.
   [[gnu::noinline]] Run take_from_elsewhere(std::size_t most) {
     const Run spare = spare_.pop(store());
@@ -137,7 +113,7 @@ class LoaderSlots {
       while (count > 0) {
         const Run block = pool_.take(block_length_for(count));
         blocks.push(store(), block);
-        count -= at_most(count, block.after(1));
+        count -= block.after(1).first(count).length;
       }
     } catch (...) {
       while (!blocks.empty()) {
@@ -168,9 +144,9 @@ class LoaderSlots {
   }
 
   Run trim(Run run, std::size_t most) noexcept {
-    const Index count = at_most(most, run);
-    give_back(run.after(count));
-    return run.first(count);
+    const Run kept = run.first(most);
+    give_back(run.after(kept.length));
+    return kept;
   }
 
   void clear_block(Run block) noexcept {
@@ -192,13 +168,9 @@ class LoaderSlots {
     }
   }
 
-  static constexpr Index at_most(std::size_t most, Run run) noexcept {
-    return static_cast<Index>(std::min<std::size_t>(most, run.length));
-  }
-
   BlockPool<kSizes>& pool_;
-  std::atomic<Word> cursor_{0};  // The free Run that adds take from.
-  RunStack spare_;               // The other free runs.
+  Cursors cursors_;
+  RunStack spare_;  // The free runs that are in no cursor.
   RunStack blocks_;
   std::atomic<Index> next_block_{kSizes.first_block};
 };

@@ -14,8 +14,8 @@ static_assert(sizeof(MethodId) == sizeof(void*), "method ids need a 64-bit targe
 struct MethodIdSizes {
   std::uint32_t first_block = 8;                // A loader's first block. One slot of every block is its header.
   std::uint32_t largest_block = 1024;           // A loader's blocks double up to this.
-  std::uint32_t segment = 1U << 14;             // What the table asks of the allocator at a time.
-  std::uint32_t segments = 1U << 13;            // The most segments that the table will hold.
+  std::uint32_t segment = 1U << 12;             // What the table asks of the allocator at a time.
+  std::uint32_t segments = 1U << 14;            // The most segments that the table will hold.
   std::uint32_t generations = (1U << 18) - 1U;  // How many ids a slot hands out before it is retired.
 };
 

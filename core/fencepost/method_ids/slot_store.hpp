@@ -28,7 +28,11 @@ class SlotStore {
   static_assert(0 < kMostSlots && kMostSlots <= kNoIndex, "a table holds at least one segment, and under 2^30 slots");
   static_assert(0 < kSizes.generations && kSizes.generations <= kGenerationMask, "generations must be 1 to 2^18 - 1");
 
-  SlotStore() = default;
+  SlotStore() noexcept {
+    for (auto& entry : directory_) {
+      std::construct_at(&entry, &no_segment_);
+    }
+  }
   SlotStore(const SlotStore&) = delete;
   SlotStore& operator=(const SlotStore&) = delete;
   ~SlotStore() {
@@ -37,18 +41,14 @@ class SlotStore {
     }
   }
 
-  // The slot that any 64 bits point at, or null if there is none.
-  [[nodiscard]] Slot* find(MethodId id) const noexcept {
-    const Word number = index_of(id) / kSizes.segment;
-    if (number >= kSizes.segments) [[unlikely]] {
-      return nullptr;
-    }
+  [[nodiscard]] static constexpr bool in_range(MethodId id) noexcept { return index_of(id) < kMostSlots; }
+
+  // The slot that any id in range points at. It is empty if its segment has not been made.
+  [[nodiscard]] Slot& find(MethodId id) const noexcept {
     // Acquire: pairs with grow(), so that a forged id meets zeroed slots.
-    Segment* segment = directory_[number].load(std::memory_order_acquire);
-    if (segment == nullptr) [[unlikely]] {
-      return nullptr;
-    }
-    return &segment->slots[index_of(id) % kSizes.segment];
+    return directory_[index_of(id) / kSizes.segment]
+        .load(std::memory_order_acquire)
+        ->slots[index_of(id) % kSizes.segment];
   }
 
   // A slot whose index came, with acquire, from grow() or from a list.
@@ -79,8 +79,8 @@ class SlotStore {
 
  private:
   struct Segment {
-    std::array<Slot, kSizes.segment> slots{};
-    std::array<std::atomic<const void*>, kSizes.segment / kSizes.first_block> owners{};
+    std::array<Slot, kSizes.segment> slots;
+    std::array<std::atomic<const void*>, kSizes.segment / kSizes.first_block> owners;
   };
 
   [[nodiscard]] Segment& segment_of(Index index) const noexcept {
@@ -94,7 +94,10 @@ class SlotStore {
     return claimed < kSizes.segments ? claimed : kSizes.segments;
   }
 
-  std::array<std::atomic<Segment*>, kSizes.segments> directory_{};
+  // Stands in the directory for each segment not yet made, which spares find() a test. It is never written.
+  static constinit inline Segment no_segment_{};
+
+  std::array<std::atomic<Segment*>, kSizes.segments> directory_;
   std::atomic<std::size_t> claimed_{0};
 };
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <fencepost/method_ids/block_pool.hpp>
+#include <span>
 #include <stdexcept>
 
 namespace fencepost {
@@ -26,7 +27,9 @@ class MethodIdTable {
   // Redefinition: moves a live id to `method`, a method of the same loader, and returns the one that it named.
   // Returns null, and changes nothing, if the id is not live. Lock-free.
   Method* replace(MethodId id, Method* method) {
-    const Word word = method_ids_detail::live_word(checked_address(method), method_ids_detail::generation_of(id));
+    check_addresses({&method, 1});
+    const Word word =
+        method_ids_detail::live_word(reinterpret_cast<std::uintptr_t>(method), method_ids_detail::generation_of(id));
     for (;;) {
       Entry entry = look_up(id);
       // Release: publishes the new method to look_up().
@@ -51,21 +54,28 @@ class MethodIdTable {
   };
 
   [[nodiscard]] Entry look_up(MethodId id) const noexcept {
-    method_ids_detail::Slot* slot = pool_.store().find(id);
-    if (slot == nullptr) [[unlikely]] {
+    if (!method_ids_detail::SlotStore<kSizes>::in_range(id)) [[unlikely]] {
       return {};
     }
+    method_ids_detail::Slot& slot = pool_.store().find(id);
     // Acquire: pairs with LoaderIds::publish() and replace(), so that the caller sees the method's fields.
-    const Word word = slot->load(std::memory_order_acquire);
-    return {slot, word, reinterpret_cast<Method*>(method_ids_detail::address_named(word, id))};
+    const Word word = slot.load(std::memory_order_acquire);
+    return {&slot, word, reinterpret_cast<Method*>(method_ids_detail::address_named(word, id))};
   }
 
-  static std::uintptr_t checked_address(Method* method) {
-    const auto address = reinterpret_cast<std::uintptr_t>(method);
-    if (!method_ids_detail::fits_in_slot(address)) [[unlikely]] {
-      throw std::invalid_argument("a method's address must be non-null, a multiple of 8 and below 2^48");
+  static void check_addresses(std::span<Method* const> methods) {
+    Word misfit = 0;
+#pragma GCC unroll 4
+    for (Method* method : methods) {
+      misfit |= method_ids_detail::misfit_bits(reinterpret_cast<std::uintptr_t>(method));
     }
-    return address;
+    if (misfit != 0) [[unlikely]] {
+      refuse_address();
+    }
+  }
+
+  [[noreturn]] static void refuse_address() {
+    throw std::invalid_argument("a method's address must be non-null, a multiple of 8 and below 2^48");
   }
 
   method_ids_detail::BlockPool<kSizes> pool_;
