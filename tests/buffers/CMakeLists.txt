@@ -1,2 +1,11 @@
 fencepost_gtest(buffers unit SOURCES lists_test.cpp on_stack_marking_test.cpp LIBRARIES fencepost::allocations)
+fencepost_gtest(buffers property SOURCES "${PROJECT_SOURCE_DIR}/properties/buffers.cpp" LIBRARIES fencepost::allocations)
+fencepost_gtest(buffers stress SOURCES stress_test.cpp)
+fencepost_test(buffers stress long COMMAND buffers_stress --gtest_repeat=30 DEEP)
+fencepost_fuzz_target(buffers buffers fencepost::allocations)
 fencepost_scenarios(buffers)
+
+fencepost_benchmark(buffers SOURCES bench/buffers_bench.cpp bench/c_stacks.c)
+if(TARGET buffers_bench)
+  set_target_properties(buffers_bench PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
