@@ -41,12 +41,17 @@ enum class Phase : std::uint8_t {
   kScanRoots,
   kMarkObjects,
   kProcessReferences,
+  kReconsiderSoft,
+  kNotifySoftWeakFinal,
+  kKeepFinalAlive,
+  kNotifyPhantom,
   kUnloadClasses,
   kChooseCollectionSet,
   kEvacuateObjects,
   kUpdateObjects,
   kUpdateRoots,
   kCompact,
+  kClearBitmaps,
 };
 
 struct PhaseInfo {
@@ -76,12 +81,17 @@ inline constexpr std::array kPhases = std::to_array<PhaseInfo>({
     {Phase::kScanRoots, PhaseKind::kSub, "Scan Roots"},
     {Phase::kMarkObjects, PhaseKind::kSub, "Mark Objects"},
     {Phase::kProcessReferences, PhaseKind::kSub, "Process References"},
+    {Phase::kReconsiderSoft, PhaseKind::kSub, "Reconsider Soft"},
+    {Phase::kNotifySoftWeakFinal, PhaseKind::kSub, "Notify Soft, Weak and Final"},
+    {Phase::kKeepFinalAlive, PhaseKind::kSub, "Keep Finalizable Alive"},
+    {Phase::kNotifyPhantom, PhaseKind::kSub, "Notify Phantom"},
     {Phase::kUnloadClasses, PhaseKind::kSub, "Unload Classes"},
     {Phase::kChooseCollectionSet, PhaseKind::kSub, "Choose Collection Set"},
     {Phase::kEvacuateObjects, PhaseKind::kSub, "Evacuate Objects"},
     {Phase::kUpdateObjects, PhaseKind::kSub, "Update Objects"},
     {Phase::kUpdateRoots, PhaseKind::kSub, "Update Roots"},
     {Phase::kCompact, PhaseKind::kSub, "Compact"},
+    {Phase::kClearBitmaps, PhaseKind::kSub, "Clear Bitmaps"},
 });
 
 static_assert(

@@ -10,6 +10,7 @@
 #include <fencepost/timing/log_sink.hpp>
 
 #include "tests/heap/scratch_file.hpp"
+#include "tests/support/allocations.hpp"
 
 namespace fencepost {
 namespace {
@@ -86,6 +87,16 @@ TEST(Sinks, RefuseAFileThatCannotBeCreatedByName) {
   } catch (const std::system_error& error) {
     EXPECT_EQ(error.what(), "cannot create " + folder.path.string() + "/gc.jfr: No such file or directory");
   }
+}
+
+TEST(Sinks, TreatALackOfMemoryAsAFailedWrite) {
+  const ScratchFile file("gc.log");
+  LogSink log(file.path, LogLevel::kInfo, nullptr);
+  {
+    const testing::FailingAllocations no_memory;
+    log.phase_ended(lasting(Phase::kFull, 1ms));
+  }
+  EXPECT_EQ(log.error(), std::errc::not_enough_memory);
 }
 
 TEST(Sinks, ReportAFailedWriteOnceAndCarryOn) {

@@ -1,0 +1,44 @@
+// The shipped barriers on a heap of two regions, with no collector: `main` plays the pauses.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "tests/heap/reference/barriers.hpp"
+
+namespace reference_heap {
+
+inline Word read(Object* object) { return object->payload()[0].load(std::memory_order_relaxed); }
+inline void write(Object* object, Word value) { object->payload()[0].store(value, std::memory_order_relaxed); }
+
+struct TinyHeap {
+  // An object with one field and one word of payload.
+  Object* make(Barriers::Thread& thread, Word value, Kind kind = Kind::kPlain) {
+    Object* const object = barriers.allocate(thread, {.fields = 1, .payload = 1, .kind = kind});
+    write(object, value);
+    return object;
+  }
+
+  // As at final mark: `root` is left pointing to a new object, which is alone in the collection set.
+  Object* make_condemned(Word value) {
+    Object* const object = make(first, value);
+    root.store(object, std::memory_order_relaxed);
+    first.lab = {};
+    space.add_to_collection_set(space.region_of(object));
+    return object;
+  }
+
+  std::size_t marks_in_to_space() {
+    std::size_t marks = 0;
+    space.for_each_marked(space.regions()[1], [&](Object*) { ++marks; });
+    return marks;
+  }
+
+  bool full = false;  // Then no thread gets a new buffer.
+  Space space{{.regions = 2, .region_words = 64, .lab_words = 16, .refuse = [this](Purpose) { return full; }}};
+  Barriers barriers{space};
+  Barriers::Thread first{barriers}, second{barriers}, third{barriers};
+  Slot root{nullptr};
+};
+
+}  // namespace reference_heap
