@@ -12,20 +12,12 @@
 #include <fencepost/sync/suspendible_set.hpp>
 #include <fencepost/sync/worker_pool.hpp>
 
-namespace fencepost {
+#include "tests/collector/message_of.hpp"
+
+namespace fencepost::testing {
 namespace {
 
 void do_nothing(const AtSafepoint&) {}
-
-template <class Error>
-std::string message_of(auto&& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "nothing was thrown";
-}
 
 TEST(Safepoint, ReturnsTheResultAndProvesWhoseItIs) {
   Safepoint ours;
@@ -166,4 +158,4 @@ TEST(WorkerPool, RefusesBadCountsAndNesting) {
 }
 
 }  // namespace
-}  // namespace fencepost
+}  // namespace fencepost::testing

@@ -82,8 +82,10 @@ inline std::optional<Decision> choose(const CollectorConfig& config, const Recor
                                       HeapUsage heap) {
   if (demand.shutdown) return Decision{};
   if (demand.allocation_failure) {
-    return Decision{should_degenerate(config, record) ? Event::kStartDegenerated : Event::kStartFull,
-                    Cause::kAllocationFailure, "Trigger: Handle Allocation Failure"};
+    // A full collection serves both, and so a run of failures cannot starve the request for one.
+    const bool degenerate = !demand.full && should_degenerate(config, record);
+    return Decision{degenerate ? Event::kStartDegenerated : Event::kStartFull, Cause::kAllocationFailure,
+                    "Trigger: Handle Allocation Failure"};
   }
   if (demand.full || demand.concurrent) {
     const bool full = demand.full || config.heuristic == Heuristic::kPassive;
