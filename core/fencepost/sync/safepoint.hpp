@@ -1,6 +1,7 @@
 // Safepoints, and the scopes of the mutators that they stop.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <utility>
@@ -41,16 +42,18 @@ class Safepoint {
 };
 
 // Attaches the thread as a running mutator, first waiting out any pause, and detaches it at the end of the scope.
+// Like every scope here, it must end on the thread that began it.
 class Mutator {
  public:
-  explicit Mutator(Safepoint& safepoint) : gate_(safepoint.mutators_), role_(safepoint, &gate_, "a running mutator") {
-    role_.checked_take("attach a mutator");
+  explicit Mutator(Safepoint& safepoint)
+      : gate_(safepoint.mutators_), role_(std::make_unique<detail::Role>(safepoint, &gate_, "a running mutator")) {
+    role_->checked_take("attach a mutator");
   }
 
   // Stops here if a safepoint is pending. Otherwise it is one load and a branch.
   void poll() noexcept {
     if (gate_.is_closed()) [[unlikely]] {
-      role_.stand_aside();
+      role_->stand_aside();
     }
   }
 
@@ -58,13 +61,14 @@ class Mutator {
   friend class Blocked;
 
   detail::Gate& gate_;
-  detail::Role role_;
+  // Apart, so that no pointer to the mutator escapes and a polling loop can keep `gate_` in a register.
+  const std::unique_ptr<detail::Role> role_;
 };
 
 // While it lives, safepoints do not wait for this thread, which must leave the heap alone. Its end waits out any pause.
 class Blocked {
  public:
-  explicit Blocked(Mutator& mutator) : Blocked(&mutator.role_) {}
+  explicit Blocked(Mutator& mutator) : Blocked(mutator.role_.get()) {}
 
   // For code that any thread may call: it blocks a running mutator or a joined worker, and does nothing to others.
   explicit Blocked(const Safepoint& safepoint) : Blocked(detail::Role::of_this_thread(safepoint)) {}

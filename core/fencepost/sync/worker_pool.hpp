@@ -2,10 +2,11 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
+#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -69,7 +70,7 @@ class WorkerPool {
     }
   }
 
-  // `turn_` says who owns `task_` and `error_`. Workers share no word, so they do not contend.
+  // `turn_` says who owns `task_` and `error_`. Workers share no lock, so they do not contend.
   class Thread {
    public:
     explicit Thread(unsigned id) : thread_([this, id] { serve(id); }) {}
@@ -82,35 +83,40 @@ class WorkerPool {
 
     void start(const Task* task) noexcept {
       task_ = task;
-      pass_to(kWorker);
+      pass_to(Side::kWorker);
     }
 
     std::exception_ptr finish() noexcept {
-      wait_while(kWorker);
+      wait_for(Side::kCaller);
       return std::exchange(error_, nullptr);
     }
 
    private:
-    static constexpr std::uint32_t kCaller = 0;
-    static constexpr std::uint32_t kWorker = 1;
+    enum class Side : bool { kCaller, kWorker };
 
     void serve(unsigned id) noexcept {
-      for (wait_while(kCaller); task_ != nullptr; wait_while(kCaller)) {
+      for (wait_for(Side::kWorker); task_ != nullptr; wait_for(Side::kWorker)) {
         error_ = attempt(*task_, id);
-        pass_to(kCaller);
+        pass_to(Side::kCaller);
       }
     }
 
-    void pass_to(std::uint32_t side) noexcept {
-      // Release: publishes the task, or its results, to `wait_while`. An update for the reason given in gate.hpp.
-      turn_.exchange(side, std::memory_order_release);
-      turn_.notify_one();
+    void pass_to(Side side) noexcept {
+      {
+        const std::lock_guard lock(mutex_);
+        turn_ = side;
+      }
+      turn_changed_.notify_all();
     }
 
-    // Acquire: pairs with the other side's `pass_to`.
-    void wait_while(std::uint32_t side) const noexcept { turn_.wait(side, std::memory_order_acquire); }
+    void wait_for(Side side) noexcept {
+      std::unique_lock lock(mutex_);
+      turn_changed_.wait(lock, [&] { return turn_ == side; });
+    }
 
-    std::atomic<std::uint32_t> turn_{kCaller};
+    std::mutex mutex_;
+    std::condition_variable turn_changed_;
+    Side turn_ = Side::kCaller;
     const Task* task_ = nullptr;
     std::exception_ptr error_;
     std::thread thread_;
