@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -12,17 +13,28 @@
 
 namespace fencepost::testing {
 
-// The median wall time of `rounds` calls of run(), in nanoseconds for each of the `operations` that one call makes.
+// The median wall time of each run, in nanoseconds for each of the `operations` that one call makes. The runs take
+// turns, so that all meet the same noise.
+inline std::vector<double> medians_ns(std::size_t operations, const std::vector<std::function<void()>>& runs,
+                                      std::size_t rounds = 5) {
+  std::vector<std::vector<double>> times(runs.size());
+  for (std::size_t turn = 0; turn < rounds * runs.size(); ++turn) {
+    const auto start = std::chrono::steady_clock::now();
+    runs[turn % runs.size()]();
+    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+    times[turn % runs.size()].push_back(time.count() / static_cast<double>(operations));
+  }
+  std::vector<double> medians;
+  for (auto& of_run : times) {
+    std::ranges::sort(of_run);
+    medians.push_back(of_run[rounds / 2]);
+  }
+  return medians;
+}
+
 template <class Run>
 double median_ns(std::size_t operations, Run run, std::size_t rounds = 5) {
-  std::vector<double> times;
-  for (std::size_t round = 0; round < rounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    run();
-    times.push_back(std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::ranges::sort(times);
-  return times[rounds / 2] / static_cast<double>(operations);
+  return medians_ns(operations, {std::ref(run)}, rounds)[0];
 }
 
 // A benchmark's result, in the form that ci/bench reads.

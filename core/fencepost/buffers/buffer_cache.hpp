@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -14,7 +15,6 @@ namespace fencepost {
 template <class T, std::size_t Capacity>
 class BufferCache {
  public:
-  using List = FreeList<T, Capacity>;
   using Buffer = ChunkBuffer<T, Capacity>;
   using Handle = BufferHandle<T, Capacity>;
 
@@ -32,10 +32,10 @@ class BufferCache {
     Buffer* buffer = nullptr;
     if (released_ != nullptr) {
       --released_count_;
-      buffer = List::pop_from(released_);
+      buffer = Buffer::pop_from(released_);
     } else {
       if (stock_ == nullptr) stock_ = list_.take_batch();
-      buffer = List::pop_from(stock_);
+      buffer = note(Buffer::pop_prefetching(stock_));
     }
     buffer->size_ = 0;
     return Handle(buffer);
@@ -49,7 +49,7 @@ class BufferCache {
       stock_ = std::exchange(released_, nullptr);
       released_count_ = 0;
     }
-    List::push_onto(released_, handle.release());
+    Buffer::push_onto(released_, note(handle.release()));
     ++released_count_;
   }
 
@@ -69,12 +69,20 @@ class BufferCache {
     if (batch != nullptr) list_.push_batch(std::exchange(batch, nullptr));
   }
 
-  List& list_;
+  // Both lists are stacks, so whoever pops this buffer next will soon meet those that passed through here before it.
+  Buffer* note(Buffer* buffer) noexcept {
+    buffer->ahead_ = std::exchange(recent_[turn_++ % recent_.size()], buffer);
+    return buffer;
+  }
+
+  FreeList<T, Capacity>& list_;
   const std::size_t batch_size_;
   Buffer* released_ =
       nullptr;  // The batch being gathered. It is used first, as the likeliest to be in the CPU's cache.
   std::size_t released_count_ = 0;
   Buffer* stock_ = nullptr;  // A second batch, so that working back and forth across a batch's edge stays local.
+  std::array<const void*, 8> recent_{};
+  std::size_t turn_ = 0;
 };
 
 }  // namespace fencepost

@@ -30,12 +30,13 @@ class BufferChain {
   [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
 
   // The next buffer, or a null handle.
-  [[nodiscard]] Handle pop() noexcept { return Handle(empty() ? nullptr : std::exchange(first_, first_->next_)); }
+  [[nodiscard]] Handle pop() noexcept { return Handle(empty() ? nullptr : Buffer::pop_prefetching(first_)); }
 
   // Calls visit(entry) on every entry of every buffer.
   template <class Visit>
   void for_each(Visit visit) const {
     for (const Buffer* buffer = first_; buffer != nullptr; buffer = buffer->next_) {
+      __builtin_prefetch(buffer->ahead_);
       for (const T& entry : *buffer) visit(entry);
     }
   }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 namespace fencepost {
 
@@ -66,7 +67,20 @@ class alignas(kBufferAlignment) ChunkBuffer {
   explicit ChunkBuffer(FreeList<T, Capacity>& home) : home_(&home) {}
   ~ChunkBuffer() = default;
 
+  // A list that one thread owns is a plain stack.
+  static void push_onto(ChunkBuffer*& list, ChunkBuffer* buffer) noexcept {
+    buffer->next_ = std::exchange(list, buffer);
+  }
+  static ChunkBuffer* pop_from(ChunkBuffer*& list) noexcept { return std::exchange(list, list->next_); }
+  static ChunkBuffer* pop_prefetching(ChunkBuffer*& list) noexcept {
+    __builtin_prefetch(list->ahead_, 1);
+    return pop_from(list);
+  }
+
   ChunkBuffer* next_ = nullptr;  // In a chain or a batch. Only the thread that owns the buffer touches it.
+  // A guess at the buffer that lies some links further on. Walking a list that another core wrote costs a cache miss a
+  // link, one after another; prefetching this overlaps them. It is never dereferenced, so it may be wrong or dangling.
+  const void* ahead_ = nullptr;
   FreeList<T, Capacity>* const home_;
   std::uint32_t size_ = 0;
   std::uint32_t index_ = 0;  // Its name in the free list.

@@ -4,7 +4,6 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include <fencepost/buffers/buffer_table.hpp>
 #include <fencepost/buffers/chunk_buffer.hpp>
@@ -57,20 +56,20 @@ class FreeList {
     // Freeing a buffer renames another, so the stack, which holds names, is emptied first.
     Buffer* free = nullptr;
     while (Buffer* batch = pop_batch()) {
-      while (batch != nullptr) push_onto(free, pop_from(batch));
+      while (batch != nullptr) Buffer::push_onto(free, Buffer::pop_from(batch));
     }
     Buffer* kept = nullptr;
-    for (; keep > 0 && free != nullptr; --keep) push_onto(kept, pop_from(free));
+    for (; keep > 0 && free != nullptr; --keep) Buffer::push_onto(kept, Buffer::pop_from(free));
 
     const std::uint32_t before = table_.size();
     std::uint32_t last = before;
     for (; free != nullptr; --last) {
-      Buffer* const buffer = pop_from(free);
+      Buffer* const buffer = Buffer::pop_from(free);
       name(table_[last], buffer->index_);
       delete buffer;
     }
     table_.shrink_to(last);
-    while (kept != nullptr) Handle(pop_from(kept)).reset();
+    while (kept != nullptr) Handle(Buffer::pop_from(kept)).reset();
     return before - last;
   }
 
@@ -84,10 +83,6 @@ class FreeList {
   static std::uint64_t with_index(std::uint64_t head, std::uint32_t index) noexcept {
     return (head & ~(kOnePop - 1)) | index;
   }
-
-  // A batch that one thread owns is a plain stack, linked through next_.
-  static void push_onto(Buffer*& batch, Buffer* buffer) noexcept { buffer->next_ = std::exchange(batch, buffer); }
-  static Buffer* pop_from(Buffer*& batch) noexcept { return std::exchange(batch, batch->next_); }
 
   void push_batch(Buffer* batch) noexcept {
     const std::uint32_t index = batch->index_;

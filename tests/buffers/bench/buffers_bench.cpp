@@ -7,7 +7,9 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <iostream>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -25,7 +27,7 @@ namespace fencepost::testing::bench {
 namespace {
 
 constexpr std::size_t kOperations = std::size_t{1} << 18;
-constexpr std::size_t kRounds = 5;
+constexpr std::size_t kRounds = 9;
 
 // A thread with nothing to do leaves the lists alone for a microsecond, or gives up its core if another needs it.
 void back_off(std::size_t threads) {
@@ -98,17 +100,17 @@ struct HandOff {
 };
 
 template <class Workload, class Lists>
-double cost(std::size_t threads) {
-  Lists lists;
-  return median_ns(kOperations, [&] { Workload::run(lists, threads); }, kRounds);
+std::function<void()> runner(std::size_t threads) {
+  return [threads, lists = std::make_shared<Lists>()] { Workload::run(*lists, threads); };
 }
 
 // A row for each peer. The target is on the row of the best.
-template <class Workload, class... Lists>
+template <class Workload, class... Peers>
 void compare_with(RatioTable& table, const std::string& name, std::size_t threads, std::optional<double> target) {
-  const double ours = cost<Workload, Ours>(threads);
-  const std::array names{Lists::kName...};
-  const std::array costs{cost<Workload, Peer<Lists>>(threads)...};
+  const std::array names{Peers::kName...};
+  auto costs = medians_ns(kOperations, {runner<Workload, Peers>(threads)..., runner<Workload, Ours>(threads)}, kRounds);
+  const double ours = costs.back();
+  costs.pop_back();
   for (std::size_t i = 0; i < costs.size(); ++i) {
     table.add(name, names[i], ours, costs[i], costs[i] == std::ranges::min(costs) ? target : std::nullopt);
   }
@@ -118,7 +120,8 @@ template <class Workload>
 void compare(RatioTable& table, const std::string& name, std::size_t threads, std::optional<double> target) {
   const std::string where = threads == 1 ? ", 1 thread" : ", " + std::to_string(threads) + " pinned threads";
   std::clog << name << where << '\n';
-  compare_with<Workload, CkList, UrcuList, BoostList, MoodycamelList>(table, name + where, threads, target);
+  compare_with<Workload, Peer<CkList>, Peer<UrcuList>, Peer<BoostList>, Peer<MoodycamelList>>(table, name + where,
+                                                                                              threads, target);
 }
 
 // Marking, recording and clearing, beside the least that could do it: the same exchange, and a vector with room.
