@@ -48,7 +48,7 @@ def _outcome(case: ElementTree.Element) -> Outcome:
         return Outcome(Result.PASS, output, seconds)
     if case.attrib["status"] == "fail":
         return Outcome(Result.FAIL, output, seconds)
-    return Outcome(Result.NOT_RUN, output, seconds, reason="CTest did not start it")
+    return Outcome(Result.NOT_RUN, output, seconds, reason="its program is missing, or was not built")
 
 
 def list_checks(preset: Preset) -> list[Check]:

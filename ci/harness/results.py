@@ -83,7 +83,7 @@ def _totals(outputs: list[str]) -> str:
     totals = [
         f"{sum(int(n.replace(',', '') or 1) for n in counts):,} {unit}" for unit, counts in found.items() if counts
     ]
-    return ", ".join(totals) or f"{len(outputs)} passed"
+    return re.sub(r"(^|, )(1 \w+)s\b", r"\1\2", ", ".join(totals)) or f"{len(outputs)} passed"
 
 
 def _worst(outcomes: Iterable[Outcome]) -> Result:

@@ -1,0 +1,69 @@
+"""Applies a patch to a scratch copy of the source, and succeeds if the bug that it plants is caught. With no catcher
+named, it succeeds if the patch applies. A patch that does not apply or compile is an error, never a catch."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parents[2]
+PRESETS = {"unit": "asan", "property": "asan", "stress": "tsan", "fuzz": "fuzz"}
+VIOLATION = 1  # The exit status of `fencepost check`.
+
+
+def require(step: str, folder: Path, *command: str | Path) -> None:
+    result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if result.returncode != 0:
+        sys.exit(f"{result.stdout}\nError: the patch does not {step}.")
+
+
+def catch_with_scenario(source: Path, fencepost: str, scenario: str) -> str:
+    command = [fencepost, "check", "--json", scenario, "--", "-Icore", "-I."]
+    result = subprocess.run(command, cwd=source, stdout=subprocess.PIPE, text=True)
+    if result.returncode != VIOLATION:
+        sys.exit(f"{result.stdout}\nNot caught: the check of {scenario} ended with status {result.returncode}.")
+    return f"{Path(scenario).stem} ({json.loads(result.stdout)['kind']})"
+
+
+def catch_with_instrument(source: Path, component: str, instrument: str) -> str:
+    preset = PRESETS.get(instrument, "release")
+    build = source / "build" / preset
+    require("configure", source, "cmake", "--preset", preset, f"-DFENCEPOST_INSTRUMENTS={instrument}")
+    require("compile", build, "ninja", "-j1", component)
+    select = ["--label-regex", f"^component:{component}$", "--label-exclude", "^deep$", "--stop-on-failure"]
+    subprocess.run(["ctest", *select, "--output-junit", build / "junit.xml"], cwd=build)
+    # CTest's own status does not tell a test that failed from one that could not start.
+    if ElementTree.parse(build / "junit.xml").find("testcase[@status='fail']") is None:
+        sys.exit(f"Not caught: no {instrument} test of {component} failed.")
+    return instrument
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patch", type=Path)
+    catcher = parser.add_mutually_exclusive_group()
+    catcher.add_argument("--scenario", nargs=2, metavar=("FENCEPOST", "SCENARIO"))
+    catcher.add_argument("--instrument", nargs=2, metavar=("COMPONENT", "INSTRUMENT"))
+    options = parser.parse_args()
+
+    apply = ["patch", "--strip=1", "--fuzz=0", "--force", f"--input={options.patch.resolve()}"]
+    if not options.scenario and not options.instrument:
+        return require("apply", ROOT, *apply, "--dry-run")
+    with tempfile.TemporaryDirectory(prefix="planted bug ") as scratch:
+        source = Path(scratch)
+        skipped = {".git", "build", *(cache.parent.name for cache in ROOT.glob("*/CMakeCache.txt"))}
+        shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(*skipped), dirs_exist_ok=True)
+        require("apply", source, *apply)
+        if options.scenario:
+            how = catch_with_scenario(source, *options.scenario)
+        else:
+            how = catch_with_instrument(source, *options.instrument)
+    print(f"covered: {options.patch.stem} is caught by {how}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+"""Runs the real ci/audit and ci/bench on a toy project, whose tests pass, fail and break as each case needs."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+INSTRUMENTS = {"release": "unit;checker", "aarch64": "unit", "bench": "bench"}
+TOP = """cmake_minimum_required(VERSION 3.25)
+project(toy NONE)
+enable_testing()
+# The toy has no compiler, and needs no library.
+macro(find_package)
+endmacro()
+include(ci/cmake/Instruments.cmake)
+add_subdirectory(tests/good)
+add_subdirectory(tests/other)
+"""
+
+
+class Commands(unittest.TestCase):
+    def setUp(self) -> None:
+        self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="toy project ")))
+        shutil.copytree(ROOT / "ci", self.root / "ci")
+        presets = [
+            {
+                "name": name,
+                "displayName": name,
+                "generator": "Ninja",
+                "binaryDir": "${sourceDir}/build/" + name,
+                "cacheVariables": {
+                    "FENCEPOST_INSTRUMENTS": INSTRUMENTS.get(name, "stress"),
+                    "FENCEPOST_TEST_PREFIX": f"{name}/",
+                },
+            }
+            for name in ("release", "asan", "tsan", "fuzz", "aarch64", "aarch64-tsan", "bench")
+        ]
+        (self.root / "CMakePresets.json").write_text(json.dumps({"version": 6, "configurePresets": presets}))
+        (self.root / "CMakeLists.txt").write_text(TOP)
+        self.component("good", 'fencepost_test(good unit all COMMAND echo "covered: seven things")')
+        self.component("other", "")
+
+    def component(self, name: str, text: str) -> None:
+        (self.root / "tests" / name).mkdir(parents=True, exist_ok=True)
+        (self.root / "tests" / name / "CMakeLists.txt").write_text(text + "\n")
+
+    def command(self, name: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        environment = os.environ | {"PYTHONPATH": str(self.root / "ci")}
+        command = [sys.executable, "-m", f"harness.{name}", *arguments]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    def audit(self, *arguments: str) -> tuple[int, dict[str, str]]:
+        """The exit status, and the results of the component `other`, by instrument."""
+        result = self.command("audit", "--json", *arguments)
+        rows = [row for row in json.loads(result.stdout) if row["component"] == "other"]
+        return result.returncode, {row["instrument"]: row["result"] for row in rows}
+
+    def test_a_pass_says_what_was_covered(self) -> None:
+        result = self.command("audit", "good")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertRegex(result.stdout, r"good +unit +aarch64 +pass .*\n +seven things\n\nVerdict: PASS")
+
+    def test_one_failure_fails_its_row_and_the_audit(self) -> None:
+        self.component("other", "fencepost_test(other unit a COMMAND true)\nfencepost_test(other unit b COMMAND false)")
+        self.assertEqual(self.audit(), (1, {"unit": "fail"}))
+        self.assertEqual(self.audit("good"), (0, {}))
+
+    def test_a_deep_test_is_not_run_until_asked_for(self) -> None:
+        self.component("other", "fencepost_test(other checker long COMMAND false DEEP)")
+        self.assertEqual(self.audit(), (0, {"checker (deep)": "not run"}))
+        self.assertEqual(self.audit("--deep"), (1, {"checker (deep)": "fail"}))
+
+    def test_a_broken_build_runs_none_of_its_tests(self) -> None:
+        self.component("other", "add_custom_target(bad false)\nfencepost_test(other unit a COMMAND true DEPENDS bad)")
+        self.assertEqual(self.audit(), (1, {"build": "fail", "unit": "not run"}))
+        self.assertRegex(self.command("audit").stdout, r"good +unit +aarch64 +pass")
+
+    def test_what_cannot_run_is_never_a_pass(self) -> None:
+        cases = {
+            "": {"any": "not run"},
+            "fencepost_test(other unit a COMMAND no-such-program)": {"unit": "not run"},
+            "fencepost_test(other checker a COMMAND true DEPENDS fencepost)": {"checker": "not run"},
+            'if(FENCEPOST_INSTRUMENTS STREQUAL "stress")\nmessage(FATAL_ERROR no)\nendif()': {"stress": "not run"},
+        }
+        for text, rows in cases.items():
+            with self.subTest(text):
+                self.component("other", text)
+                self.assertEqual(self.audit(), (1, rows))
+
+    def test_an_unknown_component_is_refused_by_name(self) -> None:
+        for name in ("audit", "bench"):
+            result = self.command(name, "bufers")
+            self.assertEqual(result.returncode, 2)
+            self.assertIn("no component 'bufers': choose from good, other", result.stderr)
+
+    def test_bench_passes_genmc_to_the_checker_and_shows_a_miss(self) -> None:
+        self.component("checker", "")
+        self.component("other", "add_custom_target(checker_bench)")
+        program = self.root / "build/bench/benchmarks/checker_bench"
+        program.parent.mkdir(parents=True)
+        row = '{"component": "checker", "name": "%s", "peer": "%s", "ratio": 1.5, "target": 2}'
+        program.write_text(f"#!/bin/sh\nprintf '[{row}]' \"$@\"\n")
+        program.chmod(0o755)
+        rows = json.loads(self.command("bench", "--json", "--genmc", str(program)).stdout)
+        self.assertEqual([(row["name"], row["peer"]) for row in rows], [("--genmc", str(program))])
+        self.assertRegex(self.command("bench").stdout, "1.50x +2x MISSED")
+        program.write_text("#!/bin/sh\nexit 1\n")
+        self.assertEqual(self.command("bench").returncode, 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
