@@ -19,10 +19,11 @@ class Script final : private CheckedHeap {
 
  public:
   // Any words are a script: `settings` chooses the configuration, and each of `moves` a move. Throws Disagreement.
-  static void run(std::uint32_t settings, std::span<const std::uint32_t> moves, Coverage& coverage) {
+  static void run(std::uint32_t settings, std::span<const std::uint32_t> moves, Coverage& coverage,
+                  fencepost::EventSink* sink = nullptr) {
     Choices choose(settings);
     Script script(choose, coverage);
-    script.play(collector_config(choose), moves);
+    script.play(collector_config(choose), moves, sink);
   }
 
  private:
@@ -50,8 +51,9 @@ class Script final : private CheckedHeap {
             .immediate_garbage_percent = choose.below(2) == 0 ? 100U : 70U};
   }
 
-  void play(const fencepost::CollectorConfig& config, std::span<const std::uint32_t> moves) {
-    Runtime runtime(*this, config);
+  void play(const fencepost::CollectorConfig& config, std::span<const std::uint32_t> moves,
+            fencepost::EventSink* sink) {
+    Runtime runtime(*this, config, sink);
     runtime_ = &runtime;
     Player player(runtime, *this, 0);
     for (const std::uint32_t move : moves) {

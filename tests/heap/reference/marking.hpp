@@ -30,9 +30,10 @@ class Marking {
   void work(fencepost::Worker& worker, auto proceed) {
     Marker& marker = markers_[worker.id()];
     while (proceed(worker)) {
-      const auto buffer = claim(worker);
+      const auto buffer = claim();
       if (!buffer) return;
       const Claimed claimed{*this};
+      const fencepost::NoSafepoint no_yield;  // Other workers wait for this one, and do not yield meanwhile.
       for (Object* object : *buffer) marker.push(object);
       marker.trace(Marker::Discovery::kOn, stride_);
       marker.thread.queue.flush();
@@ -58,8 +59,7 @@ class Marking {
   };
 
   // Null when marking has ended, but for what mutators queue later.
-  MarkQueue::Chain::Handle claim(fencepost::Worker& worker) {
-    const fencepost::SuspendibleLeaver waiting(worker.joiner());
+  MarkQueue::Chain::Handle claim() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] {
       if (taken_.empty()) taken_ = barriers_.queue().retired.take_all();

@@ -1,9 +1,11 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
+#include <array>
 #include <csignal>
 #include <sstream>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <fencepost/timing/jfr_sink.hpp>
@@ -70,6 +72,22 @@ TEST(LogSink, ReportsReferenceProcessingAtDebugLevel) {
   }
   EXPECT_EQ(log_format::workers_line("Total", {.workers = 2, .min = 200us, .max = 11ms, .sum = 11200us}),
             "Total (ms):                    Min:  0.2, Avg:  5.6, Max: 11.0, Diff: 10.8, Sum: 11.2, Workers: 2");
+}
+
+TEST(LogSink, ShowsEveryReferenceTimeInMilliseconds) {
+  ReferenceTimes times(1);
+  {
+    const Stopwatch total = times.time_total(), phase = times.time_phase(ReferencePhase::kReconsiderSoft);
+    const Stopwatch balancing = times.time_balancing(ReferencePhase::kReconsiderSoft);
+    std::this_thread::sleep_for(2ms);
+  }
+  const std::vector<std::string> report = log_format::reference_report(times);
+  const std::array expected{times.total(), times.phase(ReferencePhase::kReconsiderSoft),
+                            times.balancing(ReferencePhase::kReconsiderSoft).value()};
+  for (std::size_t line = 0; line < expected.size(); ++line) {
+    EXPECT_NEAR(std::stod(report[line].substr(report[line].find(':') + 1)), static_cast<double>(expected[line] / 1.0ms),
+                0.051);
+  }
 }
 
 TEST(JfrFormat, EncodesIntegersAndSizesAtTheirBoundaries) {
