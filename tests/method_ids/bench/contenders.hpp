@@ -45,9 +45,10 @@ class BlockList {
     }
   }
 
-  MethodId add(Method* method) {
+  // `coming` counts this id and those of its class that will follow it.
+  MethodId add(Method* method, std::size_t coming = 1) {
     const std::scoped_lock lock(mutex_);
-    return append(method, 1);
+    return append(method, coming);
   }
   void add_all(Class methods, std::span<MethodId> ids) {
     const std::scoped_lock lock(mutex_);
@@ -89,6 +90,18 @@ class BlockList {
   std::mutex mutex_;
   Block head_{8};
   Block* last_ = &head_;
+};
+
+// As HotSpot does it: one block for a class, but the lock is taken for each id.
+struct BlockListLockingEach : BlockList {
+  static constexpr const char* kName = "locked block list, a lock an id";
+
+  using BlockList::BlockList;
+  void add_all(Class methods, std::span<MethodId> ids) {
+    for (std::size_t i = 0; i < methods.size(); ++i) {
+      ids[i] = add(methods[i], methods.size() - i);
+    }
+  }
 };
 
 // An id is an index. Nothing is checked, and nothing can be removed.

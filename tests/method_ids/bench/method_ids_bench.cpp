@@ -109,7 +109,10 @@ Peer best_peer(Time time) {
 
 void compare_adds(RatioTable& table, std::size_t ids, const std::string& at) {
   Peer best = best_peer([&]<typename Contender>() { return time_one_thread<Contender>(ids, kClassAdds); });
-  table.add("whole-class add" + at, best.name, time_one_thread<Ours>(ids, kClassAdds), best.ns, 5);
+  const double whole_class = time_one_thread<Ours>(ids, kClassAdds);
+  table.add("whole-class add" + at, best.name, whole_class, best.ns, 5);
+  table.add("whole-class add" + at, BlockListLockingEach::kName, whole_class,
+            time_one_thread<BlockListLockingEach>(ids, kClassAdds));
 
   best = best_peer([&]<typename Contender>() { return time_one_thread<Contender>(ids, kPlainAdds); });
   table.add("single add" + at, best.name, time_one_thread<Ours>(ids, kPlainAdds), best.ns, 2);
