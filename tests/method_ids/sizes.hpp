@@ -18,4 +18,7 @@ inline constexpr MethodIdSizes kRoomyBlocks{.first_block = 4, .largest_block = 4
 // Room for one id, so that every add after the first reuses its slot.
 inline constexpr MethodIdSizes kOneSlot{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 1};
 
+// Room for two ids, each in a segment of its own.
+inline constexpr MethodIdSizes kTwoSlots{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 2};
+
 }  // namespace fencepost::method_ids_test

@@ -27,7 +27,7 @@ class LoaderIds {
 
  public:
   // Slots set aside for one thread, which adds to them with no atomic update and no allocation. Once they are used
-  // up it takes as many again, so a busy thread may keep one. Unused slots go back to the loader when it ends.
+  // up it takes another batch, so a busy thread may keep one. Unused slots go back to the loader when it ends.
   class Reservation {
    public:
     Reservation(Reservation&& other) noexcept

@@ -71,7 +71,8 @@ class LoaderSlots {
 
   // The caller must have acquired a live word from the slot, which orders adopt() before this.
   [[nodiscard]] bool owns(Index index) const noexcept {
-    return store().owner(index).load(std::memory_order_relaxed) == this;
+    // Acquire: pairs with adopt(). If the block has come to this loader since, the caller must find that word dead.
+    return store().owner(index).load(std::memory_order_acquire) == this;
   }
 
   [[nodiscard]] std::size_t count_live() const noexcept {
@@ -134,8 +135,8 @@ class LoaderSlots {
   Run adopt(Run block) noexcept {
     std::atomic<const void*>* owners = &store().owner(block.start);
     for (Index part = 0; part < block.length / kSizes.first_block; ++part) {
-      // Relaxed: published with the first id that is made in the block.
-      owners[part].store(this, std::memory_order_relaxed);
+      // Release: publishes the last owner's clear() to owns().
+      owners[part].store(this, std::memory_order_release);
     }
     blocks_.push(store(), block);
     // Relaxed: see block_length_for().

@@ -9,8 +9,7 @@ using namespace fencepost;
 using namespace fencepost::method_ids_test;
 
 int main() {
-  constexpr MethodIdSizes kTwoBlocks{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 2};
-  MethodIdTable<Method, kTwoBlocks> table;
+  MethodIdTable<Method, kTwoSlots> table;
   LoaderIds old_loader(table);
   LoaderIds new_loader(table);
   Method old_method;

@@ -8,8 +8,7 @@ using namespace fencepost;
 using namespace fencepost::method_ids_test;
 
 int main() {
-  constexpr MethodIdSizes kTwoBlocks{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 2};
-  MethodIdTable<Method, kTwoBlocks> table;
+  MethodIdTable<Method, kTwoSlots> table;
   LoaderIds loader(table);
   Method method;
   loader.add(&method);
