@@ -32,7 +32,8 @@ def catch_with_scenario(source: Path, fencepost: str, scenario: str) -> str:
 def catch_with_instrument(source: Path, component: str, instrument: str) -> str:
     preset = PRESETS.get(instrument, "release")
     build = source / "build" / preset
-    require("configure", source, "cmake", "--preset", preset, f"-DFENCEPOST_INSTRUMENTS={instrument}")
+    settings = [f"-DFENCEPOST_INSTRUMENTS={instrument}", "-DCMAKE_COMPILE_WARNING_AS_ERROR=OFF"]
+    require("configure", source, "cmake", "--preset", preset, *settings)
     require("compile", build, "ninja", "-j1", component)
     select = ["--label-regex", f"^component:{component}$", "--label-exclude", "^deep$", "--stop-on-failure"]
     subprocess.run(["ctest", *select, "--output-junit", build / "junit.xml"], cwd=build)

@@ -26,8 +26,13 @@
 namespace fencepost::testing::bench {
 namespace {
 
-constexpr std::size_t kOperations = std::size_t{1} << 18;
 constexpr std::size_t kRounds = 9;
+
+// A lone thread is the caller, since on a busy machine a new one can wait for its core longer than it then runs.
+template <class Body>
+void run_on(std::size_t threads, Body body) {
+  threads == 1 ? body(0) : run_pinned(threads, body);
+}
 
 // A thread with nothing to do leaves the lists alone for a microsecond, or gives up its core if another needs it.
 void back_off(std::size_t threads) {
@@ -39,9 +44,11 @@ void back_off(std::size_t threads) {
 
 // Each thread allocates a buffer and releases it.
 struct AllocateRelease {
+  static constexpr std::size_t kOperations = std::size_t{1} << 20;
+
   template <class Lists>
   static void run(Lists& lists, std::size_t threads) {
-    run_pinned(threads, [&](std::size_t) {
+    run_on(threads, [&](std::size_t) {
       typename Lists::Thread thread(lists);
       for (std::size_t i = 0; i < kOperations / threads; ++i) {
         auto buffer = thread.allocate();
@@ -56,6 +63,7 @@ struct AllocateRelease {
 // Producers allocate, write an entry and retire. Consumers take, read the entry and release. So every buffer goes
 // through both shared lists. Each kind is on half of the threads, and a lone thread does both by turns.
 struct HandOff {
+  static constexpr std::size_t kOperations = std::size_t{1} << 18;
   static constexpr std::size_t kBurst = 256;     // Entries between a producer's looks at the backlog.
   static constexpr std::size_t kBacklog = 4096;  // The most that producers may be ahead.
 
@@ -64,7 +72,7 @@ struct HandOff {
     alignas(kBufferAlignment) std::atomic<std::size_t> claimed{0};
     alignas(kBufferAlignment) std::atomic<std::size_t> consumed{0};
     std::atomic<std::uint64_t> total{0};
-    run_pinned(threads, [&](std::size_t id) {
+    run_on(threads, [&](std::size_t id) {
       typename Lists::Thread thread(lists);
       std::uint64_t sum = 0;
       const auto produce = [&] {
@@ -108,7 +116,8 @@ std::function<void()> runner(std::size_t threads) {
 template <class Workload, class... Peers>
 void compare_with(RatioTable& table, const std::string& name, std::size_t threads, std::optional<double> target) {
   const std::array names{Peers::kName...};
-  auto costs = medians_ns(kOperations, {runner<Workload, Peers>(threads)..., runner<Workload, Ours>(threads)}, kRounds);
+  auto costs = medians_ns(Workload::kOperations, {runner<Workload, Peers>(threads)..., runner<Workload, Ours>(threads)},
+                          kRounds);
   const double ours = costs.back();
   costs.pop_back();
   for (std::size_t i = 0; i < costs.size(); ++i) {
@@ -129,9 +138,9 @@ void compare_marking(RatioTable& table) {
   struct Method : OnStackMark {
     std::atomic<bool> plain_mark{false};
   };
-  std::vector<Method> methods(kOperations);
+  std::vector<Method> methods(std::size_t{1} << 18);
   FreeList<Method*> free;
-  const double ours = median_ns(kOperations, [&] {
+  const double ours = median_ns(methods.size(), [&] {
     Safepoint().run([&](const AtSafepoint& proof) {
       OnStackMarking<Method> marking(proof, free);
       OnStackMarking<Method>::Marker marker(marking);
@@ -139,7 +148,7 @@ void compare_marking(RatioTable& table) {
     });
   });
   std::vector<Method*> recorded;
-  const double theirs = median_ns(kOperations, [&] {
+  const double theirs = median_ns(methods.size(), [&] {
     for (Method& method : methods) {
       if (!method.plain_mark.exchange(true, std::memory_order_relaxed)) recorded.push_back(&method);
     }
