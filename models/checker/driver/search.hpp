@@ -47,6 +47,12 @@ struct SearchResult {
   std::shared_ptr<const Results> results;
 };
 
+/// Whether a load-buffering race is all that keeps the search from being `verified`.
+bool only_load_buffering(const SearchResult& result);
+
+/// The string in a Text, which need not end in a zero.
+std::string text_of(const Text& text);
+
 /// After Ctrl-C or SIGTERM, the running search and every later one end as inconclusive.
 SearchResult search(const SearchRequest& request);
 

@@ -1,0 +1,124 @@
+#include "models/checker/command/check.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "models/checker/command/exit_code.hpp"
+#include "models/checker/command/json.hpp"
+#include "models/checker/command/progress_line.hpp"
+#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/interrupt.hpp"
+#include "models/checker/driver/process.hpp"
+#include "models/checker/driver/scratch.hpp"
+#include "models/checker/driver/token.hpp"
+#include "models/checker/report/explain.hpp"
+#include "models/checker/report/words.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+constexpr double kSecondsForX86 = 2;
+constexpr std::size_t kOutcomesListed = 12;
+
+std::string outcomes_text(const std::map<std::string, std::uint64_t>& outcomes) {
+  if (outcomes.empty() || (outcomes.size() == 1 && outcomes.contains(""))) return "";
+  std::string text = fmt::format("\n{}:\n", counted(outcomes.size(), "distinct output"));
+  std::size_t listed = 0;
+  for (const auto& [output, executions] : outcomes) {
+    if (listed++ == kOutcomesListed) return text + "  ... --json lists them all\n";
+    std::string line;
+    for (const char letter : output.substr(0, output.size() - (output.ends_with('\n') ? 1 : 0))) {
+      line += letter == '\n' ? "\\n" : std::string(1, letter);
+    }
+    text += fmt::format("  {:>18}  {}{}\n", counted(executions, "execution"), printable(line.substr(0, 90)),
+                        line.size() > 90 ? "..." : "");
+  }
+  return text;
+}
+
+std::string counts_text(const CheckReport& report) {
+  return fmt::format("{} under --model {} in {:.2f} s", counted(report.result.results->executions, "execution"),
+                     word(report.model), report.explore_seconds);
+}
+
+/// A failure here is reported, but leaves the verdict and the exit code alone.
+void draw(const CheckReport& report, const std::filesystem::path& file, const ScratchFolder& folder) {
+  try {
+    if (report.result.verdict != Verdict::kViolation) throw UsageError("there is no counterexample");
+    write_file(folder / "graph.dot", to_dot(report.finding));
+    const Finished dot = run_and_capture({"dot", "-Tsvg", "-o", folder / "graph.svg", folder / "graph.dot"});
+    if (dot.status != 0) throw UsageError("dot failed: " + dot.output);
+    write_file(file, contents(folder / "graph.svg"));
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "fencepost: no graph was drawn: {}\n", error.what());
+  }
+}
+
+}  // namespace
+
+CheckReport check(const SearchRequest& request, const Dialect& dialect, bool all_steps) {
+  const Stopwatch stopwatch;
+  CheckReport report{request.model, search(request), {}, {}, "", 0, 0};
+  report.explore_seconds = stopwatch.seconds();
+  report.finding = explain(report.result, request.program, dialect, all_steps);
+  if (report.result.verdict != Verdict::kViolation) return report;
+
+  const Results& results = *report.result.results;
+  report.token = replay_token(request, results.schedule);
+  SearchRequest whole = request;
+  whole.mode = Mode::kExhaustive;
+  whole.max_executions = 0;
+  whole.schedule.clear();
+  ReorderedProgram program(std::move(whole));
+  const TimeLimit limit = shorter(kSecondsForX86 + report.explore_seconds, stopwatch.rest_of(request.time_limit));
+  report.on_x86 = ask_x86(results.trace, program, [](Reordering&) {}, limit);
+  return report;
+}
+
+std::string to_text(const CheckReport& report) {
+  const SearchResult& result = report.result;
+  if (result.verdict == Verdict::kVerified) {
+    return fmt::format("verified: no execution is faulty\ncovered: {}\n{}\n{}", counts_text(report),
+                       coverage(report.model), outcomes_text(result.outcomes));
+  }
+  std::string text =
+      fmt::format("{}: {}\n{}", word(result.verdict), printable(report.finding.headline), to_text(report.finding));
+  if (result.verdict == Verdict::kViolation) {
+    return text + fmt::format("\n{}\nFound after {}.\nTo run this execution again, add: --replay {}\n",
+                              hardware_verdict(result.results->trace.kind, *report.on_x86), counts_text(report),
+                              report.token);
+  }
+  text += fmt::format("No fault was found in {}.\n", counts_text(report));
+  text += only_load_buffering(result) ? "This covers x86-64. It does not cover AArch64 until that race is removed.\n"
+                                      : "That is no proof: it does not cover AArch64, x86-64 or any other machine.\n";
+  return text + outcomes_text(result.outcomes);
+}
+
+int run_check(CheckOptions options) {
+  const ScratchFolder folder;
+  const Stopwatch compiling;
+  if (options.search.program.empty()) {
+    options.search.program = folder / "program";
+    unless_interrupted([&] { build({options.sources, options.flags, options.search.program}); });
+  }
+  const double compile_seconds = options.sources.empty() ? 0 : compiling.seconds();
+
+  ProgressLine line;
+  options.search.on_progress = [&](const Progress& progress) { line.show(to_text(progress)); };
+  CheckReport report = check(options.search, options.dialect, options.all_steps);
+  report.compile_seconds = compile_seconds;
+  line.show("");
+
+  if (!options.graph.empty()) draw(report, options.graph, folder);
+  fmt::print("{}", options.json ? to_json(report) : to_text(report));
+  if (options.gdb && report.result.verdict == Verdict::kViolation) {
+    std::fflush(stdout);
+    apply_token(report.token, options.search);
+    options.search.under_debugger = true;
+    search(options.search);
+  }
+  return exit_code(report.result.verdict);
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,116 @@
+#include "models/checker/report/phrases.hpp"
+
+#include <fmt/core.h>
+
+namespace fencepost::checker {
+namespace {
+
+constexpr std::size_t kMaxCallers = 4;
+
+/// The order, after the wrapper's own name for the operation if there is one.
+std::string order_phrase(const Step& step, DebugInfo& debug) {
+  const Frames frames = debug.frames(step.stack);
+  const std::string wrapper = wrapper_called(frames, first_user_frame(frames));
+  return fmt::format("({}{}{})", wrapper, wrapper.empty() ? "" : ", ", debug.dialect().word(step.order));
+}
+
+}  // namespace
+
+std::string action_of(const Step& step, DebugInfo& debug, Names& names) {
+  // Each is a function, since naming a heap block gives it its number and a line in the legend.
+  const auto place = [&] { return names.place(step); };
+  const auto read = [&] { return names.value(step, step.read); };
+  const auto written = [&] { return names.value(step, step.written); };
+  const auto order = [&] { return order_phrase(step, debug); };
+  switch (step.operation) {
+    case Operation::kLoad:
+      return fmt::format("loads {} = {} {}", place(), read(), order());
+    case Operation::kStore:
+      return fmt::format("stores {} = {} {}", place(), written(), order());
+    case Operation::kUpdate:
+      return fmt::format("updates {} from {} to {} {}", place(), read(), written(), order());
+    case Operation::kCas:
+      return fmt::format("changes {} from {} to {} by CAS {}", place(), read(), written(), order());
+    case Operation::kFailedCas:
+      return fmt::format("fails a CAS, seeing {} = {} {}", place(), read(), order());
+    case Operation::kSpuriousCasFailure:
+      return fmt::format("fails a weak CAS spuriously, seeing {} = {} {}", place(), read(), order());
+    case Operation::kFence:
+      return "fence " + order();
+    case Operation::kSpawn:
+      return "starts " + names.thread(step.other);
+    case Operation::kJoin:
+      return "joins " + names.thread(step.other);
+    case Operation::kFinish:
+      return "ends";
+    case Operation::kLock:
+      return "locks " + place();
+    case Operation::kFailedLock:
+      return "tries and fails to take " + place();
+    case Operation::kUnlock:
+      return "unlocks " + place();
+    case Operation::kAcquirePermit:
+      return "acquires " + place();
+    case Operation::kReleasePermit:
+      return "releases " + place();
+    case Operation::kWait:
+      return "begins to wait on " + place();
+    case Operation::kWake:
+      return "wakes from waiting on " + place();
+    case Operation::kSpuriousWake:
+      return "wakes spuriously from waiting on " + place();
+    case Operation::kTimeout:
+      return "times out waiting on " + place();
+    case Operation::kNotifyOne:
+      return "notifies one waiter on " + place();
+    case Operation::kNotifyAll:
+      return "notifies all waiters on " + place();
+    case Operation::kPlainRead:
+      return fmt::format("reads {} (not atomic)", place());
+    case Operation::kPlainWrite:
+      return fmt::format("writes {} (not atomic)", place());
+    case Operation::kFree:
+      return "frees " + place();
+    case Operation::kSpin:
+      break;
+  }
+  return stuck_action_of(step, names);
+}
+
+std::string stuck_action_of(const Step& step, Names& names) {
+  switch (step.operation) {
+    case Operation::kJoin:
+      return fmt::format("waits for {} to end", names.thread(step.other));
+    case Operation::kLock:
+      return fmt::format("waits for {}, which {} holds", names.place(step),
+                         step.other == step.thread ? "it already" : names.thread(step.other));
+    case Operation::kAcquirePermit:
+      return fmt::format("waits for {}, which no thread will release", names.place(step));
+    case Operation::kWait:
+      return fmt::format("waits on {}, which no thread will notify", names.place(step));
+    default:
+      if (step.place.storage == Place::Storage::kNone) return "spins for ever";
+      return fmt::format("spins for ever on {}", names.place(step));
+  }
+}
+
+Position position_of(const CallStack& stack, DebugInfo& debug) {
+  const Frames frames = debug.frames(stack);
+  const std::size_t user = first_user_frame(frames);
+  return frames.empty() ? Position() : frames[user < frames.size() ? user : 0].position;
+}
+
+Remark remark_at(const CallStack& stack, std::string text, DebugInfo& debug) {
+  Remark remark{position_of(stack, debug), std::move(text), "", {}};
+  const std::string line = source_text(remark.position);
+  remark.source = line.substr(std::min(line.find_first_not_of(" \t"), line.size()), 160);
+  Position last = remark.position;
+  for (const Frame& frame : debug.frames(stack)) {
+    if (frame.owner != Owner::kUser || (frame.position.file == last.file && frame.position.line == last.line)) continue;
+    last = frame.position;
+    if (remark.callers.size() < kMaxCallers) remark.callers.push_back(last);
+  }
+  return remark;
+}
+
+}  // namespace fencepost::checker
