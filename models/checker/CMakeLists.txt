@@ -1,1 +1,34 @@
-# The model checker and the fencepost command.
+# The model checker: its engine, the runtime that a checked program loads, and the fencepost command.
+enable_language(ASM)
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
+
+# The build tree has the layout of an installed one, so the command finds its runtime in the same way in both.
+set(support "${CMAKE_INSTALL_LIBDIR}/fencepost")
+cmake_path(RELATIVE_PATH support BASE_DIRECTORY "${CMAKE_INSTALL_BINDIR}" OUTPUT_VARIABLE support_from_bin)
+
+# The engine needs no fibers, so the tests also build it round an interpreter.
+file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp)
+add_library(fencepost_engine INTERFACE)
+target_sources(fencepost_engine INTERFACE ${engine_sources})
+target_include_directories(fencepost_engine INTERFACE "${PROJECT_SOURCE_DIR}")
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp runtime/interceptors/*.cpp)
+add_library(fencepost_runtime SHARED ${runtime_sources} runtime/stubs.S)
+target_link_libraries(fencepost_runtime PRIVATE fencepost_engine Boost::context)
+# Its own copy of libstdc++ keeps the runtime's state apart from the program's, which is reset for each execution.
+target_link_options(fencepost_runtime PRIVATE -static-libstdc++ "LINKER:-z,now,--gc-sections,-Bsymbolic"
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map")
+set_target_properties(fencepost_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${support}")
+install(TARGETS fencepost_runtime LIBRARY DESTINATION "${support}")
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+foreach(header IN LISTS headers)
+  configure_file("${header}" "${PROJECT_BINARY_DIR}/${support}/${header}" COPYONLY)
+endforeach()
+install(DIRECTORY include DESTINATION "${support}")
+
+include(command.cmake)
+add_dependencies(fencepost fencepost_runtime)
+target_compile_definitions(fencepost PRIVATE "FENCEPOST_SUPPORT_FROM_BIN=\"${support_from_bin}\"")
+set_target_properties(fencepost PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")

@@ -14,6 +14,8 @@ namespace fencepost::checker {
 /// Holds the channel's path. The outcomes' path is that with kOutcomesSuffix appended.
 inline constexpr const char* kChannelVariable = "FENCEPOST_CHANNEL";
 inline constexpr const char* kOutcomesSuffix = ".outcomes";
+/// If set, the program starts as usual, and the search begins when it calls __fencepost_check_body.
+inline constexpr const char* kTestVariable = "FENCEPOST_TEST";
 
 struct Outcome {
   std::uint64_t executions;

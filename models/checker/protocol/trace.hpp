@@ -25,7 +25,7 @@ struct Place {
   /// kHeap: the block. kStack: the frame pointer of the frame that holds the address. kThreadLocal: the start of the
   /// program's block.
   std::uint64_t base;
-  std::uint64_t block_size;  ///< kHeap only.
+  std::uint64_t block_size;  ///< kHeap: the block's size. kStack: how far below `base` the frame's stack pointer is.
   /// kHeap: the allocation. kStack: one entry, a return address in the function whose frame it is.
   CallStack origin;
 };

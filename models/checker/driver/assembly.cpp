@@ -1,0 +1,101 @@
+#include "models/checker/driver/assembly.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "models/checker/protocol/assembly_trap.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r";
+
+#if defined(__x86_64__)
+constexpr std::string_view kCommentMark = "#";
+constexpr auto kNeverSeen =
+    std::to_array<std::string_view>({"lock", "mfence", "movnt", "vmovnt", "rdtsc", "rdrand", "rdseed", "rdpid",
+                                     "syscall", "xbegin", "cmpxchg", "xadd"});
+constexpr auto kUnseenIfWritten = std::to_array<std::string_view>(
+    {"int", "movsb", "movsw", "movsl", "movsq", "stos", "lods", "cmps", "scas", "sfence", "lfence", ".byte", "rep "});
+constexpr auto kHarmless = std::to_array<std::string_view>({"rep nop", "prefetch", "lea", "j", "int3", "int $3"});
+
+bool names_memory(std::string_view operands) {
+  return std::ranges::any_of(std::views::split(operands, ','), [](const auto& word) {
+    const std::string_view operand(word.begin(), word.end());
+    const std::size_t first = operand.find_first_not_of(kBlanks);
+    if (first == std::string_view::npos) return false;
+    return (operand[first] != '%' && operand[first] != '$') || operand.find(':') != std::string_view::npos;
+  });
+}
+#else
+constexpr std::string_view kCommentMark = "//";
+constexpr auto kNeverSeen = std::to_array<std::string_view>({"dmb", "dsb", "svc", "ldxr", "ldaxr", "stxr", "stlxr"});
+constexpr auto kUnseenIfWritten = std::to_array<std::string_view>({"mrs", "bl", ".inst", ".word"});
+constexpr auto kHarmless = std::to_array<std::string_view>({"prfm"});
+
+bool names_memory(std::string_view operands) { return operands.find('[') != std::string_view::npos; }
+#endif
+
+std::string_view without_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+bool begins_with_any(std::string_view statement, const auto& prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return statement.starts_with(prefix); });
+}
+
+bool is_unseen(std::string_view statement, bool written_by_hand) {
+  if (begins_with_any(statement, kNeverSeen)) return true;
+  if (!written_by_hand || statement.empty() || begins_with_any(statement, kHarmless)) return false;
+  if (begins_with_any(statement, kUnseenIfWritten)) return true;
+  const std::size_t mnemonic_end = statement.find_first_of(kBlanks);
+  return statement[0] != '.' && mnemonic_end != std::string_view::npos && names_memory(statement.substr(mnemonic_end));
+}
+
+void append_statement(std::string& result, std::string_view statement, bool written_by_hand) {
+  const std::size_t word_end = statement.find_first_of(" \t:");
+  if (word_end != std::string_view::npos && statement[word_end] == ':') {
+    result.append(statement.substr(0, word_end + 1)).push_back('\n');
+    return append_statement(result, without_blanks(statement.substr(word_end + 1)), written_by_hand);
+  }
+  if (is_unseen(statement, written_by_hand)) {
+    result += fmt::format("\t.byte {}\n\t.asciz \"{}\"\n\t.balign 4\n", fmt::join(kAssemblyTrap, ", "),
+                          statement.substr(0, word_end));
+  }
+  result.append("\t").append(statement).push_back('\n');
+}
+
+}  // namespace
+
+std::string trap_unseen_instructions(std::string_view assembly) {
+  std::string result;
+  result.reserve(assembly.size() + 1);
+  bool written_by_hand = false;
+  for (std::size_t end = 0; !assembly.empty(); assembly.remove_prefix(std::min(end + 1, assembly.size()))) {
+    end = std::min(assembly.find('\n'), assembly.size());
+    const std::string_view line = assembly.substr(0, end);
+    const std::string_view text = without_blanks(line);
+    if (text == "#APP" || text == "//APP" || text.ends_with("Start of file scope inline assembly"))
+      written_by_hand = true;
+    if (text == "#NO_APP" || text == "//NO_APP" || text.ends_with("End of file scope inline assembly"))
+      written_by_hand = false;
+    const bool is_data = text.starts_with('.') && (!written_by_hand || text.find('"') != std::string_view::npos);
+    // GCC leaves a block open until its next instruction, so its own tables can follow in the same block.
+    if (text.starts_with(".cfi_endproc") || text.starts_with(".Ltext0:")) written_by_hand = false;
+    if (is_data || text.starts_with('#') ||
+        (!written_by_hand && (!line.starts_with('\t') || !is_unseen(text, false)))) {
+      result.append(line).push_back('\n');
+      continue;
+    }
+    for (const auto& part : std::views::split(text.substr(0, text.find(kCommentMark)), ';')) {
+      append_statement(result, without_blanks({part.begin(), part.end()}), written_by_hand);
+    }
+  }
+  return result;
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,13 @@
+// Finds the instructions of a compiled file whose effects the checker cannot see.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace fencepost::checker {
+
+/// Returns the assembly with a trap before each such instruction, so that reaching one is `inconclusive`. They are any
+/// in inline assembly that could touch memory, and anywhere those that order memory or read the machine's state.
+std::string trap_unseen_instructions(std::string_view assembly);
+
+}  // namespace fencepost::checker

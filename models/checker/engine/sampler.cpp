@@ -1,0 +1,163 @@
+#include "models/checker/engine/sampler.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "models/checker/engine/ending.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+class OrdinaryChooser final : public Chooser {
+ public:
+  void begin(EventId /*last_length*/) override {}
+  ThreadId thread(ThreadSet ready) override { return static_cast<ThreadId>(std::countr_zero(ready)); }
+  std::size_t option(std::size_t /*count*/) override { return 0; }
+  void yield(ThreadId /*thread*/) override {}
+};
+
+bool is_untimed_wake(const Action& action) { return action.kind == Kind::kWake && !action.timed; }
+
+}  // namespace
+
+void PriorityChooser::begin(EventId last_length) {
+  constexpr std::uint64_t kMostChanges = 6;
+  constexpr std::uint64_t kStaleLevels = 7;
+  for (std::int64_t& priority : priorities_) priority = static_cast<std::int64_t>(random_() >> 1U);
+  lowest_ = 0;
+  change_rarity_ = 2 + static_cast<std::uint64_t>(last_length) / (1 + random_() % kMostChanges);
+  stale_rarity_ = std::uint64_t{1} << (random_() % kStaleLevels);
+}
+
+ThreadId PriorityChooser::thread(ThreadSet ready) {
+  auto best = static_cast<ThreadId>(std::countr_zero(ready));
+  for_each_thread(ready, [&](ThreadId thread) {
+    if (priorities_[thread] > priorities_[best]) best = thread;
+  });
+  if (one_in(change_rarity_)) yield(best);
+  return best;
+}
+
+std::size_t PriorityChooser::option(std::size_t count) { return one_in(stale_rarity_) ? random_() % count : 0; }
+
+std::vector<RecordedStep> record(const Graph& graph, EventId count) {
+  std::vector<RecordedStep> steps;
+  std::vector<EventId> new_ids;
+  for (EventId id = 0; id < count; ++id) {
+    const Event& event = graph[id];
+    new_ids.push_back(static_cast<EventId>(steps.size()));
+    if (event.parked) continue;
+    const EventId source = event.decision.source;
+    steps.push_back(
+        {event.thread,
+         {source == kNoEvent ? source : new_ids[static_cast<std::size_t>(source)], event.decision.variant}});
+  }
+  return steps;
+}
+
+// Whether a notification has been added since the thread's latest kWait or, for a waiter that read an old value, since
+// that value was written.
+bool Sampler::is_notified(ThreadId thread) const {
+  EventId wait = graph_.latest(thread);
+  while (graph_[wait].kind() != Kind::kWait) wait = graph_[wait].previous;
+  const LocationId location = graph_[wait].action.location;
+  if (graph_[wait].action.on_change) {
+    const Event& read = graph_[graph_[wait].previous];
+    if (read.decision.source != newest_source(graph_, read.action)) wait = read.decision.source;
+  }
+  for (EventId id = graph_.size() - 1; id > wait; --id) {
+    const Event& event = graph_[id];
+    if (event.kind() == Kind::kNotify && event.action.location == location) return true;
+  }
+  return false;
+}
+
+bool Sampler::step(ThreadId thread, Chooser& chooser) {
+  const Action action = stepper_.program.next(thread).action;
+  decisions_.clear();
+  const bool parks = stepper_.for_each_decision(
+      thread, action, [&](const Decision& decision) { decisions_.push_back(decision); }, [](EventId) {});
+  if (is_untimed_wake(action)) decisions_.resize(1);
+  while (!decisions_.empty()) {
+    const auto chosen =
+        decisions_.begin() + static_cast<std::ptrdiff_t>(decisions_.size() > 1 ? chooser.option(decisions_.size()) : 0);
+    if (stepper_.add(thread, action, *chosen)) {
+      const Performed performed = stepper_.perform();
+      if (performed != Performed::kRetracted) return performed != Performed::kHalted;
+    }
+    decisions_.erase(chosen);
+  }
+  if (parks) stepper_.park(thread, action);
+  return true;
+}
+
+// A thread that is asleep or spinning in a round that cannot be taken back is left there only once the execution is
+// known to be stuck. Until then it is woken when it is notified, and now and then for no reason.
+Run Sampler::extend(Chooser& chooser, bool keep_sleepers) {
+  constexpr std::size_t kSpuriousWakeOptions = 16;
+  constexpr int kIdleRounds = 3;
+  Program& program = stepper_.program;
+  std::array<int, kMaxThreads> idle_rounds{};
+  for (;;) {
+    ThreadSet ready = 0;
+    ThreadSet asleep = 0;
+    ThreadSet spinning = 0;
+    for (ThreadSet rest = graph_.spawned() & ~graph_.finished(); rest != 0; rest &= rest - 1) {
+      const auto thread = static_cast<ThreadId>(std::countr_zero(rest));
+      const Pending& next = program.next(thread);
+      if (next.action.kind == Kind::kHalt) return Run::kHalted;
+      if (!stepper_.can_step(thread, next.action) || (keep_sleepers && next.round.type != Round::kNone)) continue;
+      if (is_untimed_wake(next.action) && !is_notified(thread)) {
+        asleep |= only(thread);
+      } else {
+        (next.round.type != Round::kNone && idle_rounds[thread] >= kIdleRounds ? spinning : ready) |= only(thread);
+      }
+    }
+    if (ready == 0 && spinning != 0 && classify(graph_, program).type == Ending::kBlocked) ready = spinning;
+    if (ready == 0) {
+      if (asleep == 0) return Run::kEnded;
+      const auto thread = static_cast<ThreadId>(std::countr_zero(asleep));
+      stepper_.add(thread, Action(program.next(thread).action), {.variant = kStaysAsleep});
+      if (stepper_.perform() == Performed::kHalted) return Run::kHalted;
+      continue;
+    }
+    if (asleep != 0 && chooser.option(kSpuriousWakeOptions) == kSpuriousWakeOptions - 1) ready |= asleep;
+    const ThreadId thread = chooser.thread(ready);
+    if (program.next(thread).round.type != Round::kNone) {
+      ++idle_rounds[thread];
+      chooser.yield(thread);
+    }
+    if (!step(thread, chooser)) return Run::kHalted;
+    if (graph_.back().writes && !graph_.back().action.internal) idle_rounds.fill(0);
+  }
+}
+
+Run Sampler::sample(Chooser& chooser) {
+  chooser.begin(graph_.size());
+  graph_.truncate(0);
+  return stepper_.program.replay(graph_, 0) ? extend(chooser, false) : Run::kHalted;
+}
+
+Run Sampler::replay(std::span<const RecordedStep> steps) {
+  graph_.truncate(0);
+  if (!stepper_.program.replay(graph_, 0)) return Run::kHalted;
+  for (const auto& [thread, decision] : steps) {
+    if (thread >= kMaxThreads || (graph_.spawned() & ~graph_.finished() & only(thread)) == 0) return Run::kAbandoned;
+    const Action action = stepper_.program.next(thread).action;
+    if (action.kind == Kind::kHalt) return Run::kHalted;
+    if (!stepper_.can_step(thread, action)) return Run::kAbandoned;
+    bool offered = false;
+    stepper_.for_each_decision(
+        thread, action,
+        [&, wanted = decision](const Decision& option) {
+          offered |= option.source == wanted.source && option.variant == wanted.variant;
+        },
+        [](EventId) {});
+    if (!offered || !stepper_.add(thread, action, decision)) return Run::kAbandoned;
+    if (!stepper_.program.perform(graph_)) return Run::kHalted;
+  }
+  OrdinaryChooser chooser;
+  return extend(chooser, true);
+}
+
+}  // namespace fencepost::checker

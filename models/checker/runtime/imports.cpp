@@ -1,0 +1,114 @@
+#include "models/checker/runtime/imports.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <sys/single_threaded.h>
+
+#include <algorithm>
+#include <string>
+
+#include "models/checker/runtime/interceptors/interceptors.hpp"
+#include "models/checker/runtime/known_imports.hpp"
+#include "models/checker/runtime/modules.hpp"
+#include "models/checker/runtime/system.hpp"
+
+namespace fencepost::checker {
+
+std::array<Address, kEventStubs> fencepost_event_targets;
+
+namespace {
+
+struct LibraryCall {
+  std::string_view name;
+  Address target;
+  ImportEffect effect;
+};
+
+std::vector<LibraryCall> library_calls;
+std::size_t event_stubs_used = 0;
+std::vector<Address> standard_streams;
+
+Address event_stub(Address target) {
+  const auto used = std::span(fencepost_event_targets).first(event_stubs_used);
+  const auto index = static_cast<std::size_t>(std::ranges::find(used, target) - used.begin());
+  require(index < kEventStubs, "fencepost: too many intercepted functions");
+  fencepost_event_targets[index] = target;
+  event_stubs_used = std::max(event_stubs_used, index + 1);
+  return reinterpret_cast<Address>(&fencepost_event_stubs) + index * kEventStubSize;
+}
+
+Address library_stub(const Module::Link& link, ImportEffect effect) {
+  const auto known = std::ranges::find(library_calls, link.name, &LibraryCall::name);
+  const auto index = static_cast<std::size_t>(known - library_calls.begin());
+  require(index < kLibraryStubs, "fencepost: too many imported functions");
+  if (known == library_calls.end()) library_calls.push_back({link.name, *link.slot, effect});
+  return reinterpret_cast<Address>(&fencepost_library_stubs) + index * kLibraryStubSize;
+}
+
+// Where a link must lead.
+Address diverted(const Interceptors& table, const Module::Link& link, bool in_executable) {
+  if (const auto found = table.entries.find(link.name); found != table.entries.end()) {
+    return found->second.is_event ? event_stub(found->second.function) : found->second.function;
+  }
+  if (!link.imported) return *link.slot;
+  if (!in_executable) return reaches_outside(link.name) ? library_stub(link, ImportEffect::kUnknown) : *link.slot;
+  if (link.name.starts_with("__tsan_atomic") || link.name.starts_with("__tsan_volatile")) return event_stub(*link.slot);
+  if (link.name.starts_with("__tsan_") || link.name.starts_with("__fencepost_")) return *link.slot;
+  const ImportEffect effect = effect_of_import(link.name);
+  return effect == ImportEffect::kPure ? *link.slot : library_stub(link, effect);
+}
+
+void set_up_standard_streams() {
+  auto* const construct = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev"));
+  if (construct == nullptr) return;
+  char object = 0;
+  construct(&object);
+  for (const char* name : {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"})
+    standard_streams.push_back(address_of(dlsym(RTLD_DEFAULT, name)));
+}
+
+bool is_standard_stream(Address object) {
+  constexpr Address kStreamSize = 272;
+  return std::ranges::any_of(standard_streams, [&](Address stream) { return object - stream < kStreamSize; });
+}
+
+}  // namespace
+
+Address fencepost_before_library_call(unsigned index, Address first_argument) {
+  const LibraryCall& call = library_calls[index];
+  program.leave_stretch();
+  if (call.effect == ImportEffect::kUnknown) {
+    const char* demangled =
+        call.name.starts_with("_Z") ? abi::__cxa_demangle(call.name.data(), nullptr, nullptr, nullptr) : nullptr;
+    program.give_up(Gap::Cause::kUnmodelled, "a call of " + std::string(demangled != nullptr ? demangled : call.name));
+  }
+  if (call.effect != ImportEffect::kContained && !is_standard_stream(first_argument)) {
+    program.access(first_argument, 1,
+                   call.effect == ImportEffect::kReadsObject ? AccessType::kRead : AccessType::kWrite);
+  }
+  return call.target;
+}
+
+void divert_imports() {
+  set_up_standard_streams();
+  // Otherwise shared_ptr and others skip their atomics.
+  __libc_single_threaded = 0;
+
+  Interceptors table;
+  for (const auto add : {add_allocation, add_atomics, add_clocks, add_cxx_library, add_locks, add_output, add_strings,
+                         add_threads, add_waits}) {
+    add(table);
+  }
+  const auto page_size = static_cast<Address>(getpagesize());
+  for (const Module& module : program_modules()) {
+    const Address first_page = module.relocated.begin & ~(page_size - 1);
+    require(mprotect(pointer_to(first_page), module.relocated.end - first_page, PROT_READ | PROT_WRITE) == 0,
+            "fencepost: mprotect");
+    for (const Module::Link& link : module.links) {
+      const Address target = diverted(table, link, &module == &program_modules().front());
+      if (target != *link.slot) *link.slot = target;
+    }
+  }
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,122 @@
+#include "models/checker/runtime/inspector.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace fencepost::checker {
+namespace {
+
+// Identifies a race by all that its thread did and read up to the onward write.
+std::uint64_t fingerprint(const Graph& graph, const BufferedLoad& race) {
+  const Event& onward = graph[race.onward];
+  std::uint64_t hash = static_cast<std::uint64_t>(graph[race.read].index) * kMaxThreads + onward.thread;
+  const auto mix = [&](std::uint64_t word) { hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15U, 29); };
+  for (EventId id = race.onward; id != kNoEvent; id = graph[id].previous) {
+    const Event& event = graph[id];
+    mix(program.threads[event.thread].sites[static_cast<std::size_t>(event.index)]);
+    mix(event.action.location);
+    mix(static_cast<std::uint64_t>(event.action.operand));
+    if (event.reads()) mix(static_cast<std::uint64_t>(graph.value_read(event)));
+  }
+  return hash;
+}
+
+// AArch64 respects a dependency, and a write that changes with the value read must have one in any machine code.
+bool has_dependency(const Graph& graph, const BufferedLoad& race) {
+  const Action& read = graph[race.read].action;
+  const Value old = graph.value_read(graph[race.read]);
+  const std::array<Value, 6> others = {read.part_of(graph[race.write].value), 0, old + 1, old - 1, old + 16, ~old};
+  return std::ranges::any_of(others, [&](Value value) {
+    return (value & read.bits()) != old && program.depends(graph, race, value & read.bits());
+  });
+}
+
+}  // namespace
+
+// A store that a loop repeats may be dropped only if no other thread's write can come between the two.
+void Inspector::note_contended_stores(const Graph& graph, EventId first) {
+  const auto check = [&](EventId store_id, EventId next_id) {
+    if (store_id == kNoEvent) return;
+    const Event& store = graph[store_id];
+    const Event& next = graph[next_id];
+    if (store.kind() != Kind::kStore || store.thread == next.thread) return;
+    if (next.happens_before[store.thread] <= store.index + 1)
+      lessons_.note(program.locations.address(store.action), kContended);
+  };
+  for (EventId id = first; id < graph.size(); ++id) {
+    const Event& write = graph[id];
+    if (!write.writes || write.action.internal) continue;
+    const Location& location = graph.location(write.action.location);
+    check(Graph::write_at(location, write.rank - 1), id);
+    if (write.rank < std::ssize(location.writes)) check(id, Graph::write_at(location, write.rank + 1));
+  }
+}
+
+void Inspector::look_for_reuse(const Graph& graph) {
+  // A pointer may carry a tag in its top bits, or be either half of a pair.
+  const auto is_reusable = [](Value value) {
+    constexpr Address kPointerBits = (Address{1} << 48U) - 1;
+    return std::ranges::any_of(program.reusable, [&](const Range& block) {
+      return block.contains(static_cast<Address>(value) & kPointerBits) ||
+             block.contains(static_cast<Address>(value >> 64U) & kPointerBits);
+    });
+  };
+  for (EventId id = 0; id < graph.size(); ++id) {
+    const Event& event = graph[id];
+    if (event.reads() && (is_reusable(event.action.expected) || is_reusable(graph.value_read(event)))) {
+      lessons_.reuse_matters = true;
+      return;
+    }
+  }
+}
+
+void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
+  constexpr std::size_t kMostRemembered = 1U << 18U;
+  races_.clear();
+  find_buffered_loads(graph, first, races_);
+  std::erase_if(races_, [&](const BufferedLoad& race) {
+    const Event& read = graph[race.read];
+    if (!read.writes && graph.value_read(read) == read.action.part_of(graph[race.write].value)) return true;
+    if (dismissed_.size() == kMostRemembered) dismissed_.clear();
+    return !dismissed_.insert(fingerprint(graph, race)).second;
+  });
+  const auto real =
+      std::ranges::find_if_not(races_, [&](const BufferedLoad& race) { return has_dependency(graph, race); });
+  if (real != races_.end()) findings_.report_load_buffering(graph, *real);
+}
+
+// The clock is virtual, which would make a program that takes a seed from it look deterministic.
+void Inspector::try_other_times(const Graph& graph) {
+  constexpr int kTimes = 12;
+  constexpr Nanoseconds kYear = 31'536'000 * kSecond;
+  const std::vector<RecordedStep> steps = record(graph, graph.size());
+  const std::string output = program.output;
+  const auto other = std::make_unique<Graph>(program.settings().old_release_sequences);
+  std::mt19937_64 random(static_cast<std::uint64_t>(times_tried_));
+  bool same = true;
+  for (int i = 0; i < kTimes && same; ++i) {
+    program.epoch = kEpoch + static_cast<Nanoseconds>(random() % kYear);
+    const Run run = Sampler(program, *other, program.settings().model).replay(steps);
+    same = run == Run::kEnded && other->size() >= std::ssize(steps) && program.output == output;
+    same = same && record(*other, other->size()).size() == steps.size();
+  }
+  program.epoch = kEpoch;
+  if (!same)
+    findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
+}
+
+void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
+  constexpr int kExecutionsToTry = 4;
+  const bool tries_times = complete && program.read_the_clock && times_tried_ < kExecutionsToTry;
+  note_contended_stores(graph, first);
+  if (!program.reusable.empty() && !lessons_.reuse_matters) look_for_reuse(graph);
+  const std::string output = tries_times ? program.output : std::string();
+  if (program.settings().model == Model::kCpp20 && !findings_.has_load_buffering())
+    look_for_load_buffering(graph, first);
+  if (!tries_times) return;
+  program.output = output;
+  try_other_times(graph);
+  ++times_tried_;
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,89 @@
+#include "models/checker/runtime/known_imports.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace fencepost::checker {
+namespace {
+
+// Each list is names with spaces between. One that ends in * is a prefix.
+
+constexpr std::string_view kMathematics =
+    "sqrt cbrt pow exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh hypot floor "
+    "ceil "
+    "round lround llround rint lrint llrint nearbyint trunc fmod remainder fabs fmin fmax fma ldexp scalbn copysign "
+    "nextafter erf erfc tgamma";
+
+constexpr std::string_view kPure =
+    "abs labs llabs div ldiv lldiv ffs ffsl ffsll tolower toupper isalnum isalpha isdigit isspace isupper islower "
+    "isprint "
+    "ispunct isxdigit __ctype_* __errno_location __tls_get_addr pthread_equal thrd_equal getpagesize "
+    "__atomic_is_lock_free "
+    "__atomic_feraiseexcept __dynamic_cast __gxx_personality_v0 __gcc_personality_v0 __libc_start_main __gmon_start__ "
+    "_ZNSt6thread20hardware_concurrencyEv get_nprocs _ZSt19uncaught_exceptionsv _ZSt18uncaught_exceptionv "
+    "_ZNKSt9type_info* _ZNKSt3_V214error_category* _ZNSt3_V216generic_categoryEv _ZNSt3_V215system_categoryEv "
+    "_ZSt15future_categoryv _ZNKSt5ctypeIcE* _ZSt9use_facet* _ZSt9has_facet* __popcountdi2 __udivti3 __divti3 "
+    "__umodti3 "
+    "__modti3 __udivmodti4 __divmodti4 __muldc3 __mulsc3 __floatuntidf __floattidf __fixdfti __fixunsdfti "
+    "__addtf3 __subtf3 __multf3 __divtf3 __extenddftf2 __trunctfdf2 __floatunditf __floatditf __floatsitf __fixunstfdi";
+
+constexpr std::string_view kContained =
+    // Allocation, exceptions and run-time types.
+    "_Znw* _Zna* _Zdl* _Zda* __cxa_* _Unwind_Resume _ZSt9terminatev _ZSt13set_terminate* _ZSt15set_new_handler* "
+    "_ZSt15get_new_handlerv _ZSt17current_exceptionv _ZSt17rethrow_exception* _ZNSt15__exception_ptr* "
+    "_ZNKSt15__exception_ptr* _ZSt21__glibcxx_assert_fail* _ZNSt9exception* _ZNKSt9exception* _ZNSt9bad_alloc* "
+    "_ZNKSt9bad_alloc* _ZNSt8bad_cast* _ZNKSt8bad_cast* _ZNSt20bad_array_new_length* _ZNSt17bad_function_call* "
+    "_ZNSt12bad_weak_ptr* _ZNSt16nested_exception* _ZNSt11logic_error* _ZNKSt11logic_error* _ZNSt13runtime_error* "
+    "_ZNKSt13runtime_error* _ZNSt16invalid_argument* _ZNSt12out_of_range* _ZNSt12length_error* _ZNSt12domain_error* "
+    "_ZNSt11range_error* _ZNSt14overflow_error* _ZNSt15underflow_error* _ZNSt12system_error* _ZNSt12future_error* "
+    "_ZNKSt12future_error* _ZNSt3_V214error_category* _ZNSaIcE* "
+    // Threads and futures.
+    "_ZNSt6thread* _ZNSt18condition_variable* _ZNSt13__future_base* __once_proxy _ZSt25notify_all_at_thread_exit* "
+    "_ZNSt10_Sp_locker* _ZNSt19_Sp_make_shared_tag* pthread_attr_* pthread_mutexattr_* pthread_condattr_* "
+    "pthread_rwlockattr_* pthread_barrierattr_* "
+    // Locales, and what describes the machine.
+    "_ZNSt6localeC1Ev _ZNSt6localeC1ERKS_ _ZNSt6localeD1Ev _ZNSt6localeaSERKS_ _ZNSt6locale7classicEv _ZNKSt6locale* "
+    "_ZSt8to_chars* _ZSt10from_chars* _ZNSt3pmr19new_delete_resourceEv _ZNSt3pmr20get_default_resourceEv "
+    "_ZNSt3pmr20null_memory_resourceEv _ZNSt3pmr15memory_resource* strerror sysconf getenv rand_r";
+
+// Classes whose members work on their own object. Mangled names begin with _ZN, or _ZNK for a const member.
+constexpr std::string_view kObjects =
+    "So* Si* Sd* St8ios_base* St9basic_iosIc* St15basic_streambufIc* St7__cxx1115basic_stringbufIc* "
+    "St7__cxx1118basic_stringstreamIc* St7__cxx1119basic_ostringstreamIc* St7__cxx1119basic_istringstreamIc* "
+    "St8__detail20_Prime_rehash_policy* St3pmr25monotonic_buffer_resource*";
+
+constexpr std::string_view kStreamFunctions =
+    "_ZSt16__ostream_insertIc* _ZStls* _ZStrs* _ZSt4endlIc* _ZSt5flushIc* _ZSt4endsIc* _ZSt2wsIc* _ZSt7getlineIc*";
+
+constexpr std::string_view kOutside =
+    "getc ungetc fread read writev getwc putwc ungetwc fopen fopen64 fdopen open openat poll ioctl getentropy "
+    "getrandom "
+    "arc4random";
+
+bool lists(std::string_view list, std::string_view name) {
+  return std::ranges::any_of(std::views::split(list, ' '), [&](const auto& word) {
+    const std::string_view entry(word.begin(), word.end());
+    return entry.ends_with('*') ? name.starts_with(entry.substr(0, entry.size() - 1)) : name == entry;
+  });
+}
+
+}  // namespace
+
+ImportEffect effect_of_import(std::string_view name) {
+  const bool has_suffix = name.ends_with('f') || name.ends_with('l');
+  if (lists(kPure, name) || lists(kMathematics, name) ||
+      (has_suffix && lists(kMathematics, name.substr(0, name.size() - 1)))) {
+    return ImportEffect::kPure;
+  }
+  if (lists(kContained, name) || (name.starts_with("_ZSt") && name.find("__throw_") != std::string_view::npos)) {
+    return ImportEffect::kContained;
+  }
+  if (name.starts_with("_ZNK") && lists(kObjects, name.substr(4))) return ImportEffect::kReadsObject;
+  if ((name.starts_with("_ZN") && lists(kObjects, name.substr(3))) || lists(kStreamFunctions, name))
+    return ImportEffect::kWritesObject;
+  return ImportEffect::kUnknown;
+}
+
+bool reaches_outside(std::string_view name) { return lists(kOutside, name); }
+
+}  // namespace fencepost::checker

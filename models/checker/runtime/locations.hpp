@@ -1,0 +1,103 @@
+// Gives the engine a LocationId for each atomic object, and keeps the object's real memory up to date for plain reads.
+//
+// Plain accesses are no events. In a program without races, a plain write comes between all earlier atomic accesses
+// and all later ones, so it simply begins a new location with a new initial value.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <unordered_map>
+#include <vector>
+
+#include "models/checker/engine/graph.hpp"
+#include "models/checker/runtime/lessons.hpp"
+
+namespace fencepost::checker {
+
+inline Value read_memory(Address address, unsigned size) {
+  const auto read = [&]<class T>(T value) -> Value {
+    std::memcpy(&value, pointer_to(address), sizeof value);
+    return value;
+  };
+  if (size == 4) return read(std::uint32_t{});
+  if (size == 8) return read(std::uint64_t{});
+  if (size == 1) return read(std::uint8_t{});
+  if (size == 2) return read(std::uint16_t{});
+  return size == 16 ? read(Value{}) : 0;
+}
+
+inline void write_memory(Address address, unsigned size, Value value) {
+  const auto write = [&](auto part) { std::memcpy(pointer_to(address), &part, sizeof part); };
+  if (size == 4) write(static_cast<std::uint32_t>(value));
+  if (size == 8) write(static_cast<std::uint64_t>(value));
+  if (size == 1) write(static_cast<std::uint8_t>(value));
+  if (size == 2) write(static_cast<std::uint16_t>(value));
+  if (size == 16) write(value);
+}
+
+class Locations {
+ public:
+  struct Object {
+    Value initial;
+    Value stored;  ///< What memory holds, unless a plain write has changed it.
+    Address address;
+    unsigned size;  ///< Zero for one that has no memory, such as the order of output.
+    bool mixed;
+    EventId stored_by;
+    LocationId location;
+    std::uint32_t lives;      ///< How many locations it has been in this execution.
+    std::uint64_t execution;  ///< The one in which the fields above were set.
+    std::vector<LocationId> locations;
+  };
+
+  /// Forgets all ids. The graph must be empty.
+  void use(const Lessons& lessons);
+
+  void begin_execution() { ++execution_; }
+
+  /// Fills in where an action takes place.
+  Object& locate(Address address, unsigned size, Action& action) {
+    const Address key = address * 32 + size;
+    Cached& cached = cache_[key * 0x9e3779b97f4a7c15U >> 56U];
+    if (cached.key != key) cached = {key, &find(address, size)};
+    Object& object = *cached.object;
+    action.size = static_cast<std::uint8_t>(size == 0 ? sizeof(std::uint64_t) : size);
+    action.offset = static_cast<std::uint8_t>(address - object.address);
+    action.mixed = object.mixed;
+    if (object.execution != execution_ || (size != 0 && read_memory(address, size) != action.part_of(object.stored))) {
+      begin_life(object);
+    }
+    action.location = object.location;
+    action.initial = object.initial;
+    return object;
+  }
+
+  /// Memory follows modification order, which is not the order in which writes are performed.
+  static void store(Object& object, const Graph& graph, EventId write) {
+    const Event& event = graph[write];
+    if (graph.rank(object.stored_by) > event.rank || object.size == 0) return;
+    object.stored_by = write;
+    object.stored = event.value;
+    write_memory(object.address + event.action.offset, event.action.size, event.action.part_of(event.value));
+  }
+
+  [[nodiscard]] Address address(const Action& action) const { return addresses_[action.location] + action.offset; }
+  [[nodiscard]] Address address(LocationId location) const { return addresses_[location]; }
+
+ private:
+  struct Cached {
+    Address key = 0;
+    Object* object = nullptr;
+  };
+
+  Object& find(Address address, unsigned size);
+  void begin_life(Object& object);
+
+  std::array<Cached, 256> cache_;
+  std::unordered_map<Address, Object> objects_;
+  std::vector<Address> addresses_;
+  std::vector<Lessons::Container> containers_;
+  std::uint64_t execution_ = 0;
+};
+
+}  // namespace fencepost::checker

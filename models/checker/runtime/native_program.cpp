@@ -1,0 +1,423 @@
+// Running threads through a graph.
+#include "models/checker/runtime/native_program.hpp"
+
+#include <unwind.h>
+
+#include <algorithm>
+#include <bit>
+#include <csignal>
+
+#include "models/checker/runtime/interceptors/interceptors.hpp"
+#include "models/checker/runtime/modules.hpp"
+#include "models/checker/runtime/rounds.hpp"
+
+namespace fencepost::checker {
+
+NativeProgram program;
+Caller* fencepost_caller = nullptr;
+
+namespace {
+
+constexpr int kMostSpuriousSteps = 24;
+constexpr int kRoundsOfBoundedLoop = 4;
+
+bool same_action(const Action& a, const Action& b) {
+  return a.kind == b.kind && a.location == b.location && a.operand == b.operand && a.expected == b.expected &&
+         a.initial == b.initial && a.order == b.order && a.other == b.other;
+}
+
+}  // namespace
+
+void capture_stack(CallStack& stack) {
+  stack.depth = 0;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* data) {
+        auto& frames = *static_cast<CallStack*>(data);
+        int interrupted = 0;
+        const Address pc = _Unwind_GetIPInfo(context, &interrupted);
+        // Readers take each entry for a return address, and look at the instruction before it.
+        if (program_modules().front().code.contains(pc)) frames.pc[frames.depth++] = pc + (interrupted != 0 ? 1 : 0);
+        const bool at_root = _Unwind_GetRegionStart(context) == reinterpret_cast<Address>(&run_thread);
+        return at_root || frames.depth == CallStack::kMaxDepth ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      &stack);
+}
+
+void NativeProgram::prepare(const Settings& settings, Lessons& lessons, void* (*main_routine)(void*)) {
+  settings_ = &settings;
+  lessons_ = &lessons;
+  main_routine_ = main_routine;
+  for (std::size_t id = 0; id < threads.size(); ++id) threads[id].accessor.thread = static_cast<ThreadId>(id);
+  snapshot.take(!settings.under_debugger);
+}
+
+void NativeProgram::begin_pass() {
+  locations.use(*lessons_);
+  bounded_loops_.assign(lessons_->bounded_loops.begin(), lessons_->bounded_loops.end());
+}
+
+void NativeProgram::reset() {
+  snapshot.restore();
+  shadow.clear();
+  locations.begin_execution();
+  output.clear();
+  errors.clear();
+  exit_handlers.clear();
+  key_destructors.clear();
+  reusable.clear();
+  read_the_clock = random_is_seeded = halted_ = concurrent_ = is_overdue = false;
+  ++steps;
+  halt.fault = FaultKind::kNone;
+  halt.gap = Gap::Cause::kNone;
+  started_ = 0;
+  spawned_ = unjoined_ = only(0);
+  cursor_ = 0;
+  to_review_ = nullptr;
+  threads[0].routine = main_routine_;
+  threads[0].detached = threads[0].joined = false;
+}
+
+void NativeProgram::launch(Thread& thread) {
+  const ThreadId id = thread.id();
+  started_ |= only(id);
+  pending_[id].round = {};
+  thread.fiber.reset(id, run_thread);
+  thread.context = graph_->spawn_of(id);
+  thread.accessor.date = 0;
+  thread.accessor.happens_before = &graph_->context(id, kNoEvent).happens_before;
+  thread.next_cas_is_weak = thread.sleeps_at_once = thread.deferred = false;
+  thread.children = 0;
+  thread.spurious_steps = 0;
+  thread.replayed_plainly = -1;
+  thread.arena.reset(id);
+  thread.stretch.begin_at(0);
+  thread.sites.clear();
+  thread.clock.reset();
+  thread.volatile_access.size = 0;
+  thread.destructors.clear();
+  thread.specific.clear();
+  update_care(thread);
+}
+
+ThreadId NativeProgram::make_child(void* (*routine)(void*), void* argument) {
+  if (self->children == self->child_ids.size()) {
+    const std::size_t index = lessons_->threads.add({self->id(), self->children});
+    if (index + 1 == kMaxThreads) give_up(Gap::Cause::kLimit, "the program starts more than 63 threads");
+    self->child_ids.push_back(static_cast<ThreadId>(index + 1));
+  }
+  Thread& child = threads[self->child_ids[self->children++]];
+  child.routine = routine;
+  child.argument = argument;
+  child.detached = child.joined = false;
+  return child.id();
+}
+
+void NativeProgram::run(Thread& thread) {
+  self = &thread;
+  fencepost_caller = &thread.caller;
+  scheduler_.switch_to(thread.fiber);
+}
+
+void NativeProgram::switch_to(Thread& next) {
+  Thread& me = *self;
+  self = &next;
+  fencepost_caller = &next.caller;
+  me.fiber.switch_to(next.fiber);
+}
+
+void NativeProgram::suspend() { std::exchange(self, nullptr)->fiber.switch_to(scheduler_); }
+
+void NativeProgram::stop() {
+  halted_ = true;
+  pending_[self->id()].action.kind = Kind::kHalt;
+  suspend();
+  __builtin_unreachable();
+}
+
+void NativeProgram::fail(FaultKind kind, std::string_view message) {
+  halt.fault = kind;
+  halt.thread = self->id();
+  if (purpose == Purpose::kSearch) {
+    halt.message = message;
+    if (observer != nullptr) capture_stack(halt.stack);
+    if (settings_->under_debugger) raise(SIGTRAP);
+  }
+  stop();
+}
+
+void NativeProgram::give_up(Gap::Cause cause, std::string_view message) {
+  halt.gap = cause;
+  if (purpose == Purpose::kSearch) {
+    halt.message = message;
+    capture_stack(halt.stack);
+  }
+  stop();
+}
+
+void NativeProgram::note_gap(Gap::Cause cause, std::string_view message) {
+  if (purpose != Purpose::kSearch || gap.gap != Gap::Cause::kNone) return;
+  gap.gap = cause;
+  gap.message = message;
+  capture_stack(gap.stack);
+}
+
+void NativeProgram::cut(Gap::Cause cause, std::string_view message) {
+  if (purpose != Purpose::kSearch) stop();
+  note_gap(cause, message);
+  propose(Kind::kCut, Operation::kSpin);
+  pending_[self->id()].round = {};
+  suspend();
+  __builtin_unreachable();
+}
+
+void NativeProgram::cut_endless_loop() {
+  is_overdue = false;
+  met_endless_loop = true;
+  ++steps;
+  cut(Gap::Cause::kEndlessLoop, "a thread ran for 2 seconds without an atomic operation, a lock or a wait");
+}
+
+// The first time that a loop runs to a limit, the search begins again with a small bound on it, so that it can still
+// find faults elsewhere.
+void NativeProgram::check_bounds() {
+  constexpr std::string_view kMessage =
+      "a loop keeps changing its state, so no bound on its rounds can be shown to be enough";
+  const Address site = self->site();
+  if (std::ranges::count(bounded_loops_, site) != 0 && std::ranges::count(self->sites, site) >= kRoundsOfBoundedLoop) {
+    cut(Gap::Cause::kLoopBound, kMessage);
+  }
+  const bool sampling = settings_->mode != Mode::kExhaustive;
+  if (self->performed() < kMaxEventsPerThread && (self->spurious_steps < kMostSpuriousSteps || sampling)) return;
+  if (sampling) cut(Gap::Cause::kLoopBound, kMessage);
+  if (std::ranges::count(self->sites, site) <= kRoundsOfBoundedLoop) {
+    if (self->performed() < kMaxEventsPerThread) return;
+    give_up(Gap::Cause::kLimit, "a thread performs more than 32,000 atomic and locking operations");
+  }
+  if (lessons_->bounded_loops.add(site) == Lessons::kMaxBoundedLoops) give_up(Gap::Cause::kLoopBound, kMessage);
+  lessons_->start_again = true;
+  stop();
+}
+
+void NativeProgram::act() {
+  Thread& me = *self;
+  if (purpose == Purpose::kWhatIf) return suspend();
+  if (me.performed() >= kMaxEventsPerThread || me.spurious_steps >= kMostSpuriousSteps || !bounded_loops_.empty()) {
+    check_bounds();
+  }
+  if (observer != nullptr) observer->arrived(me);
+  // Only a thread with a past can have gone round a loop, and only at its end does the engine care.
+  if ((me.stretch.start < me.performed() || me.sleeps_at_once) && !me.deferred && is_at_its_end(me)) {
+    to_review_ = &me;
+    return suspend();
+  }
+  dispatch(me);
+}
+
+bool NativeProgram::is_at_its_end(const Thread& thread) const {
+  const Kind kind = pending_[thread.id()].action.kind;
+  return thread.context == graph_->latest(thread.id()) &&
+         (kind <= Kind::kFence || kind == Kind::kWait || kind == Kind::kWake) &&
+         graph_->parked_at(thread.id()) == kNoEvent;
+}
+
+// Performs the graph's next events without going back to the scheduler, for as long as nothing needs it.
+void NativeProgram::dispatch(Thread& me) {
+  while (cursor_ < end_) {
+    const Event& event = (*graph_)[cursor_];
+    if (event.parked) {
+      ++cursor_;
+      continue;
+    }
+    Thread& next = threads[event.thread];
+    if ((started_ & only(event.thread)) == 0) {
+      launch(next);
+      return switch_to(next);
+    }
+    if (needs_checkpoint(next) || !deliver(next, cursor_)) break;
+    if (event.action.kind == Kind::kFinish) continue;
+    if (&next != &me) switch_to(next);
+    return;
+  }
+  suspend();
+}
+
+bool NativeProgram::needs_checkpoint(Thread& thread) {
+  if ((!thread.stretch.watched && !watched(thread.site())) || thread.deferred) return false;
+  if (thread.replayed_plainly < 0) thread.replayed_plainly = Rounds::earliest_start(*graph_, thread.id());
+  return thread.performed() >= thread.replayed_plainly && Rounds::can_be_in_round(pending_[thread.id()].action);
+}
+
+bool NativeProgram::deliver(Thread& thread, EventId id) {
+  const Event& event = (*graph_)[id];
+  if (!same_action(event.action, pending_[event.thread].action)) {
+    halted_ = true;
+    halt.gap = Gap::Cause::kNondeterminism;
+    halt.message = "a thread did something else when it was run again with the same values";
+    halt.stack = {1, {thread.caller.pc}};
+    return false;
+  }
+  apply(thread, event, id);
+  return true;
+}
+
+void NativeProgram::apply(Thread& thread, const Event& event, EventId id) {
+  ++steps;
+  cursor_ = id + 1;
+  thread.sites.push_back(thread.site());
+  thread.context = id;
+  ++thread.accessor.date;
+  thread.accessor.happens_before = &event.happens_before;
+  thread.succeeded = event.writes;
+  thread.variant = event.decision.variant;
+  pending_[event.thread].round = {};
+  if (event.action.reads()) thread.value = graph_->value_read(event);
+  if (event.writes) {
+    Locations::store(*thread.object, *graph_, id);
+    thread.arena.publish();
+  }
+  if (event.action.kind == Kind::kWake || (event.action.weak && event.decision.variant == kSpurious)) {
+    ++thread.spurious_steps;
+  } else if (thread.spurious_steps != 0 && event.reads()) {
+    const EventId source = event.decision.source;
+    const bool news = source != kNoEvent && !(*graph_)[source].in(graph_->context(event.thread, event.previous).causes);
+    if (news || (event.writes && event.action.weak)) thread.spurious_steps = 0;
+  }
+  if (event.action.kind == Kind::kSpawn) {
+    spawned_ |= only(event.action.other);
+    unjoined_ |= only(event.action.other);
+    thread.arena.publish();
+    update_concurrency();
+  } else if (event.action.kind == Kind::kJoin) {
+    unjoined_ &= ~only(event.action.other);
+    update_concurrency();
+  }
+  if (const int start = Rounds::start_after(*graph_, event, thread.stretch.start); start != thread.stretch.start) {
+    thread.stretch.start = start;
+    if (thread.stretch.watched && start == thread.performed()) {
+      thread.stretch.begin_at(start);
+      update_care(thread);
+    }
+  }
+  if (thread.stretch.watched && event.writes && event.action.internal) Rounds::check_unlock(thread);
+}
+
+void NativeProgram::update_concurrency() { concurrent_ = !std::has_single_bit(unjoined_); }
+
+// Performs one event from the scheduler, which alone can copy the thread's stack.
+bool NativeProgram::step(Thread& thread, EventId id) {
+  if (needs_checkpoint(thread)) {
+    Rounds::take_checkpoint(thread);
+  } else if (thread.stretch.watched) {
+    thread.stretch.begin_at(thread.performed());
+  }
+  update_care(thread);
+  if (!deliver(thread, id)) return false;
+  if ((*graph_)[id].action.kind != Kind::kFinish) run(thread);
+  return !halted_;
+}
+
+// Returns false if the thread is in a loop that was not being watched. It will be from now on.
+bool NativeProgram::review(Thread& thread) {
+  to_review_ = nullptr;
+  const int earlier = Rounds::earlier_visit(thread, thread.performed());
+  if (earlier >= 0) {
+    const int first = Rounds::first_needed(thread, earlier);
+    const bool covered = thread.stretch.watched && thread.stretch.first_watched <= first;
+    if (!covered && !std::exchange(watched(thread.sites[static_cast<std::size_t>(first)]), true)) return false;
+  }
+  pending_[thread.id()].round = Rounds::find(thread, earlier);
+  return true;
+}
+
+bool NativeProgram::replay(const Graph& graph, EventId count) {
+  graph_ = &graph;
+  reset();
+  end_ = count;
+  while (cursor_ < count && !halted_) {
+    const Event& event = graph[cursor_];
+    Thread& thread = threads[event.thread];
+    if (event.parked) {
+      ++cursor_;
+    } else if ((started_ & only(event.thread)) == 0) {
+      launch(thread);
+      run(thread);
+    } else {
+      step(thread, cursor_);
+    }
+    if (to_review_ != nullptr && !review(*to_review_)) reset();
+  }
+  end_ = 0;
+  return !halted_;
+}
+
+void NativeProgram::start(ThreadId id) {
+  shadow.begin_tentative(false);
+  launch(threads[id]);
+  run(threads[id]);
+}
+
+bool NativeProgram::perform(const Graph& graph) {
+  for (;;) {
+    const EventId id = graph.size() - 1;
+    Thread& thread = threads[graph[id].thread];
+    if (next(thread.id()).action.kind == Kind::kHalt) return false;
+    thread.replayed_plainly = 0;
+    last_object_ = thread.object;
+    if (last_object_ != nullptr) overwritten_ = last_object_->stored_by;
+    shadow.begin_tentative(needs_checkpoint(thread));
+    if (!step(thread, id)) return false;
+    if (to_review_ == nullptr || review(thread)) return true;
+    if (!replay(graph, id)) return false;
+  }
+}
+
+void NativeProgram::retract(ThreadId id) {
+  Thread& thread = threads[id];
+  const Event& event = graph_->back();
+  shadow.take_back();
+  last_object_->stored_by = overwritten_;
+  thread.object = last_object_;
+  thread.context = event.previous != kNoEvent ? event.previous : graph_->spawn_of(id);
+  --thread.accessor.date;
+  thread.sites.pop_back();
+  thread.clock.forget_after(thread.performed());
+  if (event.decision.variant == kSpurious) --thread.spurious_steps;
+  thread.next_cas_is_weak = false;
+  Rounds::rewind(thread, thread.stretch.checkpoint(thread.performed()));
+  pending_[id] = {event.action, {}};
+  cursor_ = graph_->size() - 1;
+}
+
+bool NativeProgram::depends(const Graph& graph, const BufferedLoad& race, Value value) {
+  const Event& onward = graph[race.onward];
+  graph_ = &graph;
+  reset();
+  purpose = Purpose::kWhatIf;
+  bool differs = false;
+  for (EventId id = 0; id <= race.onward && !halted_; ++id) {
+    const Event& event = graph[id];
+    if (!event.in(onward.causes)) continue;
+    Thread& thread = threads[event.thread];
+    const Action& action = next(event.thread).action;
+    if (halted_) break;
+    const bool affected = event.thread == onward.thread && id > race.read;
+    // Another address or another path orders all later writes. Another value orders only the write that takes it.
+    const bool elsewhere = action.kind != event.action.kind || action.location != event.action.location;
+    if (elsewhere || id == race.onward) {
+      differs =
+          affected && (elsewhere || action.operand != event.action.operand || action.expected != event.action.expected);
+      break;
+    }
+    apply(thread, event, id);
+    if (id == race.read) {
+      thread.value = value;
+      thread.succeeded = effect_of(event.action, value << (8U * event.action.offset)).type == Effect::kWrites;
+    }
+    if (event.action.kind != Kind::kFinish) run(thread);
+  }
+  purpose = Purpose::kSearch;
+  // A bad address shows a dependency too. A failed assertion does not, since release builds have none.
+  return differs || (halted_ && halt.thread == onward.thread && halt.fault == FaultKind::kCrash);
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,373 @@
+#include "models/checker/runtime/rounds.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace fencepost::checker {
+namespace {
+
+const Event& event_of(const Thread& thread, int index) {
+  const Graph& graph = program.graph();
+  return graph[graph.events_of(thread.id())[static_cast<std::size_t>(index)]];
+}
+
+int oldest_index(const Thread& thread) {
+  return std::max(thread.stretch.start, thread.performed() - Stretch::kLongestRound + 1);
+}
+
+std::span<const LoggedAccess> accesses_since(const Thread& thread, const Checkpoint& checkpoint) {
+  return std::span(thread.stretch.accesses).subspan(checkpoint.accesses);
+}
+
+bool same_request(const Action& a, const Action& b) {
+  return a.kind == b.kind && a.op == b.op && a.location == b.location && a.offset == b.offset && a.size == b.size &&
+         a.operand == b.operand && a.expected == b.expected && a.order == b.order && a.failure == b.failure;
+}
+
+void copy_state(const Thread& thread, Checkpoint& checkpoint) {
+  checkpoint.index = thread.performed();
+  checkpoint.caller = thread.caller;
+  checkpoint.action = program.pending_action(thread.id());
+  checkpoint.context = thread.fiber.context;
+  checkpoint.stack.assign(static_cast<std::byte*>(checkpoint.context), pointer_to(layout::stack(thread.id()).end));
+  checkpoint.accesses = thread.stretch.accesses.size();
+  checkpoint.clock = thread.clock.use;
+  checkpoint.library_waits = thread.stretch.library_waits;
+}
+
+// A loop round a timed wait computes a new deadline each time. Its states count as the same if they differ only in
+// times, and hold no fixed time that the clock could pass.
+bool same_but_for_time(std::span<const std::uint64_t> old, std::span<const std::uint64_t> now) {
+  for (std::size_t i = 0; i < old.size(); ++i) {
+    const bool is_time = looks_like_nanoseconds(old[i]) && looks_like_nanoseconds(now[i]);
+    const bool is_fraction = i > 0 && looks_like_seconds(now[i - 1]) && old[i] < kSecond && now[i] < kSecond;
+    const bool is_seconds = looks_like_seconds(old[i]) && looks_like_seconds(now[i]);
+    if (old[i] == now[i] ? is_time : !(is_time || is_fraction || is_seconds)) return false;
+  }
+  return true;
+}
+
+bool is_in_state(const Thread& thread, const Checkpoint& checkpoint, bool time_moves) {
+  const Caller& now = thread.caller;
+  const Caller& old = checkpoint.caller;
+  if (now.pc != old.pc || now.stack_pointer != old.stack_pointer || now.frame_pointer != old.frame_pointer)
+    return false;
+  if (!same_request(program.pending_action(thread.id()), checkpoint.action)) return false;
+  const std::size_t size = layout::stack(thread.id()).end - now.stack_pointer;
+  const std::byte* old_stack = checkpoint.stack.data() + checkpoint.stack.size() - size;
+  if (now.registers == old.registers && std::memcmp(old_stack, pointer_to(now.stack_pointer), size) == 0) return true;
+  return time_moves && same_but_for_time(old.registers, now.registers) &&
+         same_but_for_time({reinterpret_cast<const std::uint64_t*>(old_stack), size / 8},
+                           {pointer_to<std::uint64_t>(now.stack_pointer), size / 8});
+}
+
+bool is_first_write(std::span<const LoggedAccess> accesses, const LoggedAccess& write) {
+  return std::none_of(accesses.data(), &write, [&](const LoggedAccess& earlier) {
+    return earlier.writes && earlier.address == write.address && earlier.size >= write.size;
+  });
+}
+
+bool changed_memory(std::span<const LoggedAccess> accesses, const LoggedAccess& access) {
+  return access.writes && read_memory(access.address, access.size) != access.old && is_first_write(accesses, access);
+}
+
+template <class Body>
+void for_each_unit(Address address, std::size_t size, Body body) {
+  for (Address unit = address & ~Address{3}; unit < address + size; unit += 4) body(unit);
+}
+
+bool is_suspect(Address address, std::size_t size) {
+  bool suspect = false;
+  for_each_unit(address, size, [&](Address unit) { suspect |= program.lessons().is_suspect(unit); });
+  return suspect;
+}
+
+// An access adds no race if the thread has made it since its last write, or in the round before: then some execution
+// has either of the two alone. Returns where in the log such precedents begin.
+std::size_t first_precedent(Thread& thread, int start) {
+  const int oldest = std::max(thread.stretch.first_watched, oldest_index(thread));
+  int index = start - 1;
+  while (index >= oldest && !event_of(thread, index).writes) --index;
+  if (const int visit = Rounds::earlier_visit(thread, start); visit >= oldest) index = std::min(index, visit);
+  if (index < oldest && oldest == thread.stretch.first_watched) return 0;
+  return thread.stretch.checkpoint(std::max(index, oldest)).accesses;
+}
+
+// Whether the accesses of the round from `start` on may be left out. If so, leaves the evidence that could refute it.
+bool may_drop(Thread& thread, int start, bool retractable) {
+  const std::span<const LoggedAccess> dropped = accesses_since(thread, thread.stretch.checkpoint(start));
+  const LoggedAccess* const precedents = thread.stretch.accesses.data() + first_precedent(thread, start);
+  const auto is_new = [&](const LoggedAccess& access) {
+    return std::none_of(precedents, dropped.data(), [&](const LoggedAccess& earlier) {
+      return earlier.address == access.address && earlier.size >= access.size && (earlier.writes || !access.writes);
+    });
+  };
+  const auto is_private = [&](const LoggedAccess& access) {
+    return thread.arena.is_unpublished(access.address) && !program.reuses_memory;
+  };
+  for (const LoggedAccess& access : dropped) {
+    if (is_suspect(access.address, access.size) && !is_private(access) && is_new(access)) return false;
+  }
+  for (const LoggedAccess& access : dropped) {
+    if (is_private(access) || (!access.writes && !is_new(access))) continue;
+    const Evidence read = retractable ? kReadInDropped : kReadInCut;
+    for_each_unit(access.address, access.size,
+                  [&](Address unit) { program.lessons().note(unit, access.writes ? kWrittenInRound : read); });
+  }
+  return true;
+}
+
+void undo(std::span<const LoggedAccess> accesses) {
+  for (std::size_t i = accesses.size(); i-- > 0;) {
+    if (accesses[i].writes) write_memory(accesses[i].address, accesses[i].size, accesses[i].old);
+  }
+}
+
+// Whether more idle wakes must be kept, for the notify_one calls that they could take from other waiters.
+bool keeps_waking(const Thread& thread, LocationId location) {
+  int waits = 0;
+  for (int index = thread.stretch.start; index < thread.performed(); ++index) {
+    const Event& event = event_of(thread, index);
+    waits += static_cast<int>(event.kind() == Kind::kWait && event.action.location == location);
+  }
+  const int kept = program.lessons().wakes_to_keep(program.locations.address(location));
+  return kept > 0 && waits <= kept + 1;
+}
+
+// What a lock operation adds to its word. Over a round these must cancel out.
+Value lock_change(const Graph& graph, const Event& event) {
+  return event.value -
+         graph.value_of(Graph::write_at(graph.location(event.action.location), event.rank - 1), event.action);
+}
+
+bool locks_are_balanced(const Thread& thread, int start) {
+  for (int index = start; index < thread.performed(); ++index) {
+    const Event& event = event_of(thread, index);
+    if (!event.writes || !event.action.internal) continue;
+    Value change = 0;
+    for (int other = start; other < thread.performed(); ++other) {
+      const Event& partner = event_of(thread, other);
+      if (!partner.writes || partner.action.location != event.action.location) continue;
+      // To unlock and lock again lets others in, so that is no idle pair.
+      if ((change & event.action.bits()) == 0 && !acquires(partner.order)) return false;
+      change += lock_change(program.graph(), partner);
+    }
+    if ((change & event.action.bits()) != 0) return false;
+  }
+  return true;
+}
+
+bool is_no_stronger(Order order, Order than) {
+  return order == Order::kSeqCst ? than == Order::kSeqCst
+                                 : (!acquires(order) || acquires(than)) && (!releases(order) || releases(than));
+}
+
+// The load that a CAS loop began with, if the thread has only read since, and is about to try that CAS again.
+int opening_load(const Thread& thread, int earlier) {
+  const Action& cas = program.pending_action(thread.id());
+  if (cas.kind != Kind::kUpdate || cas.op != Op::kCas || cas.internal) return -1;
+  for (int index = thread.performed() - 1; index >= oldest_index(thread); --index) {
+    const Event& event = event_of(thread, index);
+    if (event.writes || event.action.internal || event.kind() > Kind::kFence) break;
+    if (index < earlier && event.kind() == Kind::kLoad && event.action.location == cas.location) return index;
+  }
+  return -1;
+}
+
+}  // namespace
+
+int Rounds::earliest_start(const Graph& graph, ThreadId thread) {
+  const std::vector<EventId>& events = graph.events_of(thread);
+  const auto count = static_cast<int>(events.size());
+  int start = std::max(0, count - Stretch::kLongestRound);
+  for (int index = count - 1; index >= start; --index) {
+    start = start_after(graph, graph[events[static_cast<std::size_t>(index)]], start);
+  }
+  return start;
+}
+
+int Rounds::earlier_visit(const Thread& thread, int index) {
+  const Address site = thread.site();
+  const Action& action = program.pending_action(thread.id());
+  while (--index >= oldest_index(thread)) {
+    if (thread.sites[static_cast<std::size_t>(index)] != site) continue;
+    const Action& earlier = event_of(thread, index).action;
+    if (earlier.kind == action.kind && earlier.location == action.location) return index;
+  }
+  return -1;
+}
+
+int Rounds::first_needed(const Thread& thread, int earlier) {
+  const int load = opening_load(thread, earlier);
+  return load >= 0 ? load : earlier;
+}
+
+void Rounds::take_checkpoint(Thread& thread) {
+  Stretch& stretch = thread.stretch;
+  stretch.checkpoints.resize(Stretch::kLongestRound);
+  if (!stretch.watched) {
+    stretch.watched = true;
+    stretch.first_watched = thread.performed();
+    const Action& action = program.pending_action(thread.id());
+    if (action.accesses()) stretch.accesses.push_back({0, program.locations.address(action), action.size, false});
+  }
+  copy_state(thread, stretch.checkpoint(thread.performed()));
+}
+
+void Rounds::rewind(Thread& thread, const Checkpoint& checkpoint) {
+  undo(accesses_since(thread, checkpoint));
+  thread.stretch.accesses.resize(checkpoint.accesses);
+  std::ranges::copy(checkpoint.stack, static_cast<std::byte*>(checkpoint.context));
+  thread.fiber.context = checkpoint.context;
+  thread.caller = checkpoint.caller;
+  thread.stretch.library_waits = checkpoint.library_waits;
+  thread.clock.use = checkpoint.clock;
+}
+
+void Rounds::check_unlock(Thread& thread) {
+  Stretch& stretch = thread.stretch;
+  const auto section =
+      std::span(stretch.accesses).subspan(std::exchange(stretch.checked_accesses, stretch.accesses.size()));
+  const auto is_seen = [&](const LoggedAccess& access) {
+    return access.writes && is_suspect(access.address, access.size) && changed_memory(section, access);
+  };
+  if (std::ranges::any_of(section, is_seen)) stretch.begin_at(thread.performed());
+}
+
+Round Rounds::idle_round(Thread& thread, int start) {
+  const Graph& graph = program.graph();
+  const Checkpoint& checkpoint = thread.stretch.checkpoint(start);
+  if (thread.clock.use.own_readings != checkpoint.clock.own_readings) return {};
+  const bool time_moves = thread.clock.use.timed_waits != checkpoint.clock.timed_waits;
+  if (!is_in_state(thread, checkpoint, time_moves)) return {};
+
+  const std::span<const LoggedAccess> accesses = accesses_since(thread, checkpoint);
+  const Range stack = layout::stack(thread.id());
+  for (const LoggedAccess& access : accesses) {
+    if (stack.contains(access.address)) continue;
+    if (changed_memory(accesses, access)) return {};
+    if (time_moves && access.size == 8 && looks_like_nanoseconds(static_cast<std::uint64_t>(access.old))) return {};
+  }
+  if (!locks_are_balanced(thread, start)) return {};
+
+  Round round{.type = Round::kIdle,
+              .retractable = event_of(thread, thread.performed() - 1).reads(),
+              .blocking = thread.stretch.library_waits != checkpoint.library_waits,
+              .length = static_cast<std::uint16_t>(thread.performed() - start)};
+  int writes = 0;
+  for (int index = start; index < thread.performed(); ++index)
+    writes += static_cast<int>(event_of(thread, index).writes);
+  for (int index = start; index < thread.performed(); ++index) {
+    const Event& event = event_of(thread, index);
+    if (event.kind() == Kind::kWait && keeps_waking(thread, event.action.location)) return {};
+    if (event.kind() > Kind::kFence || (event.writes && event.action.internal)) round.retractable = false;
+    if (event.kind() != Kind::kStore || event.action.internal) continue;
+    // A lone store that opens the round is about to be repeated. Any other must itself be a repeat.
+    const EventId last = own_last_write(graph, event);
+    if (!(index == start && writes == 1) && (last == kNoEvent || graph[last].value != event.value)) return {};
+    const Address address = program.locations.address(event.action);
+    if (program.lessons().is_suspect(address)) return {};
+    program.lessons().note(address, kStoredInRound);
+  }
+  return may_drop(thread, start, round.retractable) ? round : Round{};
+}
+
+// Runs the thread again from `load`, giving it the values of the events from `later_read` on, and compares where that
+// takes it with where it is. It is then put back.
+bool Rounds::arrives_sooner(Thread& thread, int load, int later_read) {
+  static Checkpoint present;
+  static std::vector<LoggedAccess> actual;
+  static std::vector<LoggedAccess> written;
+  Stretch& stretch = thread.stretch;
+  const Checkpoint& past = stretch.checkpoint(load);
+  Pending& pending = program.pending_[thread.id()];
+  const auto [object, operation] = std::pair{thread.object, thread.operation};
+  const auto value_now = [](LoggedAccess access) {
+    access.old = read_memory(access.address, access.size);
+    return access;
+  };
+
+  copy_state(thread, present);
+  actual.assign(stretch.accesses.begin() + static_cast<std::ptrdiff_t>(past.accesses), stretch.accesses.end());
+  written.clear();
+  for (const LoggedAccess& access : actual) {
+    if (access.writes) written.push_back(value_now(access));
+  }
+  rewind(thread, past);
+  pending.action = past.action;
+
+  program.purpose = NativeProgram::Purpose::kWhatIf;
+  int index = later_read;
+  for (; index < present.index && !program.halted_; ++index) {
+    const Event& event = event_of(thread, index);
+    const Action& action = pending.action;
+    const bool same_place = action.location == event.action.location && action.bytes() == event.action.bytes();
+    const bool fits = event.reads() ? action.kind == Kind::kLoad && same_place : action.kind == Kind::kFence;
+    if (!fits || !is_no_stronger(action.order, event.order)) break;
+    if (event.reads()) thread.value = program.graph().value_read(event);
+    program.run(thread);
+  }
+  program.purpose = NativeProgram::Purpose::kSearch;
+
+  const Range stack = layout::stack(thread.id());
+  const auto holds = [&](const LoggedAccess& access) {
+    return stack.contains(access.address) || read_memory(access.address, access.size) == access.old;
+  };
+  const std::span<const LoggedAccess> shortcut = accesses_since(thread, past);
+  const auto is_accounted_for = [&](const LoggedAccess& access) {
+    return stack.contains(access.address) || !changed_memory(shortcut, access) ||
+           std::ranges::any_of(written, [&](const LoggedAccess& own) {
+             return own.address == access.address && own.size >= access.size;
+           });
+  };
+  const bool same = index == present.index && !program.halted_ && is_in_state(thread, present, false) &&
+                    std::ranges::all_of(written, holds) && std::ranges::all_of(shortcut, is_accounted_for);
+
+  undo(shortcut);
+  for (const LoggedAccess& access : written) write_memory(access.address, access.size, access.old);
+  stretch.accesses.resize(past.accesses);
+  stretch.accesses.insert(stretch.accesses.end(), actual.begin(), actual.end());
+  rewind(thread, present);
+  pending.action = present.action;
+  thread.object = object;
+  thread.operation = operation;
+  thread.next_cas_is_weak = program.halted_ = false;
+  thread.volatile_access.size = 0;
+  program.halt.fault = FaultKind::kNone;
+  program.halt.gap = Gap::Cause::kNone;
+  return same;
+}
+
+Round Rounds::superseded_round(Thread& thread, int earlier) {
+  const int load = opening_load(thread, earlier);
+  if (load < thread.stretch.first_watched || !program.graph()[thread.context].reads()) return {};
+  const Checkpoint& checkpoint = thread.stretch.checkpoint(load);
+  if (thread.clock.use.own_readings != checkpoint.clock.own_readings) return {};
+  int later_read = thread.performed() - 1;
+  while (!event_of(thread, later_read).reads() ||
+         event_of(thread, later_read).action.location != checkpoint.action.location) {
+    --later_read;
+  }
+  if (!arrives_sooner(thread, load, later_read) || !may_drop(thread, load, true)) return {};
+  return {
+      .type = Round::kSuperseded, .retractable = true, .length = static_cast<std::uint16_t>(thread.performed() - load)};
+}
+
+Round Rounds::find(Thread& thread, int earlier) {
+  if (thread.sleeps_at_once) {
+    const bool kept = keeps_waking(thread, program.pending_action(thread.id()).location);
+    return kept ? Round{} : Round{.type = Round::kIdle, .length = 2};
+  }
+  if (!thread.stretch.watched || earlier < thread.stretch.first_watched) return {};
+  // A loop may take a few rounds to come back to a state, as one that alternates between two does.
+  constexpr int kMostVisits = 8;
+  int start = earlier;
+  for (int visit = 0; visit < kMostVisits && start >= thread.stretch.first_watched; ++visit) {
+    if (const Round round = idle_round(thread, start); round.type != Round::kNone) return round;
+    start = earlier_visit(thread, start);
+  }
+  return superseded_round(thread, earlier);
+}
+
+}  // namespace fencepost::checker

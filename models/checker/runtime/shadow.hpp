@@ -1,0 +1,144 @@
+// Finds data races and uses of freed memory in the execution that is running.
+//
+// Each eight-byte word has a list of the accesses that no later one stands for. An access is dated by the number of
+// events that its thread had performed, so it happens before another thread's once that has seen the next event.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "models/checker/engine/view.hpp"
+#include "models/checker/runtime/snapshot.hpp"
+
+namespace fencepost::checker {
+
+enum class AccessType : std::uint8_t {
+  kRead,
+  kWrite,
+  kAtomicRead,
+  kAtomicWrite,
+  kWideRead,  ///< Half of a 16-byte atomic.
+  kWideWrite,
+  kFree,  ///< Also marks the bytes just past a block.
+};
+
+constexpr bool is_write(AccessType type) {
+  return (static_cast<unsigned>(type) & 1U) != 0 || type == AccessType::kFree;
+}
+constexpr bool is_atomic(AccessType type) { return type >= AccessType::kAtomicRead && type != AccessType::kFree; }
+constexpr bool is_wide(AccessType type) { return type == AccessType::kWideRead || type == AccessType::kWideWrite; }
+
+struct Accessor {
+  const View* happens_before;
+  std::uint16_t date;
+  ThreadId thread;
+};
+
+class Shadow {
+ public:
+  struct Record {
+    std::uint32_t next;
+    std::uint16_t date;
+    std::uint8_t bytes;
+    ThreadId thread;
+    AccessType type;
+  };
+
+  explicit Shadow(Snapshot& snapshot) : snapshot_(snapshot) {}
+
+  /// Forgets all accesses.
+  void clear();
+
+  /// Records an access to the given bytes of a word. Returns an earlier one that it clashes with, if any: a race, a
+  /// freed byte, or an atomic access of another size.
+  const Record* access(Address word, std::uint8_t bytes, AccessType type, const Accessor& by, bool sizes_may_differ);
+
+  /// Makes a word's bytes as if they had never been accessed.
+  void forget(Address word) { *cell(word, false) = 0; }
+
+  /// Changes from here on can be taken back, until the next call.
+  void begin_tentative(bool tentative) {
+    tentative_ = tentative;
+    undo_.clear();
+  }
+  void take_back();
+
+ private:
+  static constexpr Address kPageSize = 4096;
+  struct Page {
+    std::array<std::uint32_t, kPageSize / 8> cells{};
+    bool foreign = false;
+  };
+  struct Cached {
+    Address number = ~Address{0};
+    Page* page = nullptr;
+  };
+  struct Undo {
+    std::uint32_t* cell;  // Or null, for a record.
+    std::uint32_t id;
+    Record record;
+  };
+
+  std::uint32_t* cell(Address word, bool writes) {
+    const Address number = word / kPageSize;
+    Cached& cached = cache_[(number + (number >> 18U) * 37 + (number >> 11U)) % cache_.size()];
+    if (cached.number != number) cached = {number, &find_page(number)};
+    if (cached.page->foreign && writes) snapshot_.save_word(word);
+    return &cached.page->cells[word % kPageSize / 8];
+  }
+  Page& find_page(Address number);
+
+  // Ids keep growing from one execution to the next, so that those below `first_id_` need no clearing.
+  Record& record(std::uint32_t id) { return records_[id - first_id_]; }
+  Record& change(std::uint32_t id) {
+    if (tentative_) undo_.push_back({nullptr, id, record(id)});
+    return record(id);
+  }
+
+  Snapshot& snapshot_;
+  std::array<Cached, 1024> cache_;
+  std::unordered_map<Address, std::unique_ptr<Page>> pages_;
+  std::vector<Record> records_;
+  std::uint32_t first_id_ = 1;
+  bool tentative_ = false;
+  std::vector<Undo> undo_;
+};
+
+inline const Shadow::Record* Shadow::access(Address word, std::uint8_t bytes, AccessType type, const Accessor& by,
+                                            bool sizes_may_differ) {
+  std::uint32_t* const head = cell(word, is_write(type));
+  const bool replaces_all = is_write(type) && !is_atomic(type);
+  std::uint32_t spare = 0;
+  for (std::uint32_t id = *head; id >= first_id_; id = record(id).next) {
+    const Record& old = record(id);
+    if ((old.bytes & bytes) == 0) {
+      if (old.bytes == 0) spare = id;
+      continue;
+    }
+    if (old.type == AccessType::kFree) return &old;
+    const bool own = old.thread == by.thread;
+    if (is_atomic(type) && is_atomic(old.type)) {
+      if (!sizes_may_differ && (old.bytes != bytes || is_wide(old.type) != is_wide(type))) return &old;
+    } else if (!own && (is_write(type) || is_write(old.type)) && old.date >= (*by.happens_before)[old.thread]) {
+      return &old;
+    }
+    const bool same = own && old.type == type;
+    // Whatever could clash with a repeat has already met the original.
+    if (same && old.date == by.date && (bytes & ~old.bytes) == 0 && spare == 0 && !replaces_all) return nullptr;
+    if (!same && !replaces_all) continue;
+    if ((change(id).bytes &= static_cast<std::uint8_t>(~bytes)) == 0) spare = id;
+  }
+  if (spare != 0) {
+    change(spare) = {record(spare).next, by.date, bytes, by.thread, type};
+    return nullptr;
+  }
+  if (tentative_) undo_.push_back({head, *head, {}});
+  records_.push_back({*head, by.date, bytes, by.thread, type});
+  *head = first_id_ + static_cast<std::uint32_t>(records_.size()) - 1;
+  return nullptr;
+}
+
+}  // namespace fencepost::checker

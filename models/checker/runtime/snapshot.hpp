@@ -1,0 +1,46 @@
+// Puts the program's global data back as it was before each execution.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "models/checker/runtime/layout.hpp"
+
+namespace fencepost::checker {
+
+/// Pages are saved as they are first written, which write protection reveals. So an execution pays for the data that
+/// the program changes, and not for all that it has.
+class Snapshot {
+ public:
+  /// Without `on_demand` all pages are saved at once, which spares a debugger the signals.
+  void take(bool on_demand);
+
+  /// For the handler of SIGSEGV. Returns whether the fault was a first write, which can now be repeated.
+  bool save_page(Address address);
+
+  [[nodiscard]] bool covers(Address address) const;
+
+  /// Call before a write to memory that the program did not allocate and that is not covered: that of a test
+  /// framework, for one.
+  void save_word(Address word) { words_.push_back({word, *pointer_to<std::uint64_t>(word)}); }
+
+  void restore();
+
+ private:
+  struct Page {
+    Range range;
+    std::byte* copy;
+  };
+  struct Word {
+    Address address;
+    std::uint64_t value;
+  };
+
+  std::vector<Page> pages_;
+  std::vector<Word> words_;
+  std::byte* free_copy_ = nullptr;
+  Address page_size_ = 0;
+};
+
+}  // namespace fencepost::checker

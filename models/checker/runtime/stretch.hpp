@@ -1,0 +1,58 @@
+// A thread's recent past, since it last did something that a loop could not repeat unnoticed. Loops are found in it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "models/checker/engine/action.hpp"
+#include "models/checker/runtime/fiber.hpp"
+#include "models/checker/runtime/virtual_clock.hpp"
+
+namespace fencepost::checker {
+
+/// A suspended thread, as it was about to perform an event.
+struct Checkpoint {
+  int index = -1;  ///< Of that event in the thread.
+  Caller caller{};
+  Action action;
+  Fiber::Context context = nullptr;
+  std::vector<std::byte> stack;  ///< From `context` to the top.
+  std::size_t accesses = 0;      ///< How many were logged before it.
+  VirtualClock::Use clock;
+  int library_waits = 0;
+};
+
+struct LoggedAccess {
+  Value old;  ///< For a write, and for a read of eight bytes.
+  Address address;
+  std::uint32_t size;
+  bool writes;
+};
+
+struct Stretch {
+  /// A longer round is not recognised, and its loop ends at a bound.
+  static constexpr int kLongestRound = 128;
+  static constexpr std::size_t kMostAccesses = 4096;
+
+  /// No round can begin before the event with this index.
+  void begin_at(int index) {
+    start = index;
+    watched = false;
+    accesses.clear();
+    checked_accesses = 0;
+  }
+
+  Checkpoint& checkpoint(int index) { return checkpoints[static_cast<std::size_t>(index) % kLongestRound]; }
+
+  int start = 0;
+  /// There are checkpoints, from the event `first_watched` on, and accesses are being logged.
+  bool watched = false;
+  int first_watched = 0;
+  int library_waits = 0;
+  std::vector<LoggedAccess> accesses;
+  std::size_t checked_accesses = 0;  ///< Those before the latest unlock.
+  std::vector<Checkpoint> checkpoints;
+};
+
+}  // namespace fencepost::checker
