@@ -32,7 +32,8 @@ byte fault;
 #define FULL 16
 #define EXPLICIT 24
 byte pending;
-bit allocation, shutdown, stopped;
+bit shutdown, stopped;
+bit allocation; /* Shutdown overrides it, so it is then kept clear to spare states. */
 
 #define ALLOCATION_FAILURE 1
 #define SHUTDOWN 2
@@ -82,7 +83,7 @@ proctype mutator(byte ticket) {
   :: enter(MUTATORS);
      if
      :: inside[MUTATORS]--
-     :: atomic { allocation = 1; inside[MUTATORS]-- }
+     :: atomic { allocation = !shutdown; inside[MUTATORS]-- }
      :: atomic { post(ticket); inside[MUTATORS]-- };
         !(pending & ticket) || stopped
      fi
@@ -129,7 +130,7 @@ proctype requester() {
 proctype stopper() {
 end:
   do
-  :: atomic { !shutdown -> shutdown = 1; cancellation = DERIVED }
+  :: atomic { !shutdown -> shutdown = 1; cancellation = DERIVED; allocation = 0 }
   :: !shutdown /* Fairness must not force a shutdown, which would release every waiter. */
   od
 }
@@ -179,18 +180,21 @@ inline choose() {
 
 /* The heap accepts a step only if it follows from the steps that it has seen. */
 inline begin_work() {
-  work = WORK;
-  check(resumes_in_place, work == UpgradedFull || (PAUSED && work == repeatable) || (work == next_work && !unfinished));
-  check(pause_excludes, !PAUSED || (in_pause && inside[MUTATORS] + inside[SUSPENDIBLE] == 0));
-  check(flags_follow_protocol,
-        work == UpgradedFull ||
-        (flags & ~FORWARDED) == (work == Mark || work == FinalMark) * MARKING +
-                                (work == Evacuate || work == InitUpdateRefs) * EVACUATING +
-                                (work == UpdateRefs || work == FinalUpdateRefs) * UPDATING_REFS);
-  unfinished = 0;
-  repeatable = (CANCELLABLE -> work : 0);
-  started_after = started_after | pending & (work == UpgradedFull -> EXPLICIT : (work == InitMark -> CONCURRENT : 0));
-  working = (work == Mark || work == Evacuate || work == UpdateRefs -> 3 : 0)
+  d_step {
+    work = WORK;
+    check(resumes_in_place,
+          work == UpgradedFull || (PAUSED && work == repeatable) || (work == next_work && !unfinished));
+    check(pause_excludes, !PAUSED || (in_pause && inside[MUTATORS] + inside[SUSPENDIBLE] == 0));
+    check(flags_follow_protocol,
+          work == UpgradedFull ||
+          (flags & ~FORWARDED) == (work == Mark || work == FinalMark) * MARKING +
+                                  (work == Evacuate || work == InitUpdateRefs) * EVACUATING +
+                                  (work == UpdateRefs || work == FinalUpdateRefs) * UPDATING_REFS);
+    unfinished = 0;
+    repeatable = (CANCELLABLE -> work : 0);
+    started_after = started_after | pending & (work == UpgradedFull -> EXPLICIT : (work == InitMark -> CONCURRENT : 0));
+    working = (work == Mark || work == Evacuate || work == UpdateRefs -> 3 : 0)
+  }
 }
 
 /* Control::work, and the check that follows a concurrent phase. */
@@ -263,7 +267,8 @@ proctype control() {
        :: else
        fi;
        check(flags_follow_protocol,
-             flags == before || owns_pause || (event == Fold && !in_pause && !unfinished && (flags ^ before) == EVACUATING));
+             flags == before || owns_pause ||
+             (event == Fold && !in_pause && !unfinished && (flags ^ before) == EVACUATING));
        check(flags_follow_protocol, state != Idle || (flags & ~FORWARDED) == 0);
        check(resumes_in_place, state != Idle || (next_work == InitMark && !unfinished));
        check(cancellation_kept, cancellation == DERIVED);
