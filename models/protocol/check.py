@@ -1,5 +1,6 @@
 #!/usr/bin/python3
 """Searches collector.pml in full with SPIN, then plants each of its faults and expects the named property to fail.
+Also checks that the diagram in the docs is the one that the table prints.
 
 Usage: check.py PATH_OF_collector_table
 """
@@ -13,7 +14,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-MODEL = Path(__file__).with_name("collector.pml")
+MODEL = Path(__file__).resolve().with_name("collector.pml")
+DOCS = MODEL.parents[2] / "docs" / "collector.md"
 COMPILE = ["gcc", "-O1", "-w", "-DMEMLIM=2000", "pan.c"]
 
 
@@ -63,6 +65,8 @@ def search(folder: Path, claim: str | None, fault: str = "0") -> Search:
 
 
 def check(folder: Path, table_program: str) -> None:
+    if run(folder, table_program, "mermaid") not in DOCS.read_text(encoding="utf-8"):
+        sys.exit(f"the diagram in {DOCS} is out of date: replace it with the output of {table_program} mermaid")
     model = MODEL.read_text()
     shutil.copy(MODEL, folder)
     table = run(folder, table_program, "promela")

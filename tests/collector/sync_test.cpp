@@ -1,7 +1,15 @@
 #include <gtest/gtest.h>
+#include <pthread.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdint>
+#include <fstream>
+#include <future>
 #include <latch>
+#include <list>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -16,6 +24,9 @@
 
 namespace fencepost::testing {
 namespace {
+
+// Only a failing test waits this long.
+constexpr std::chrono::seconds kHang{20};
 
 void do_nothing(const AtSafepoint&) {}
 
@@ -115,12 +126,57 @@ TEST(NoSafepoint, RefusesWhateverCouldStopTheThread) {
 
 TEST(NoSafepoint, AJoinIsRefusedEvenWhileAPauseWouldBlockIt) {
   Safepoint safepoint;
+  std::future<void> worker;
   safepoint.run([&](const AtSafepoint&) {
-    const std::jthread worker([&] {
+    worker = std::async(std::launch::async, [&] {
       const NoSafepoint evacuating;
-      EXPECT_THROW(SuspendibleJoiner{safepoint}, std::logic_error);
+      const SuspendibleJoiner joiner(safepoint);
     });
+    EXPECT_EQ(worker.wait_for(kHang), std::future_status::ready);
   });
+  EXPECT_THROW(worker.get(), std::logic_error);
+}
+
+// A thread that tries to attach during a pause. The constructor returns once it sleeps.
+class Sleeper {
+ public:
+  explicit Sleeper(Safepoint& safepoint)
+      : thread_([&] {
+          id_ = gettid();
+          const Mutator mutator(safepoint);
+        }) {
+    while (id_ == 0) std::this_thread::yield();
+    for (std::string state; state != "S"; std::this_thread::yield()) {
+      std::ifstream("/proc/self/task/" + std::to_string(id_) + "/stat") >> state >> state >> state;
+    }
+  }
+  pthread_t handle() { return thread_.native_handle(); }
+
+ private:
+  std::atomic<pid_t> id_{0};
+  std::jthread thread_;
+};
+
+TEST(Safepoint, PausesEndWhileAStoppedThreadIsFrozen) {
+  enum Frost : std::uint8_t { kNone, kFrozen, kThawed };
+  static std::atomic<Frost> frost;
+  frost = kNone;
+  const auto previous = std::signal(SIGUSR1, [](int) {
+    for (frost = kFrozen; frost != kThawed;) sleep(0);
+  });
+  Safepoint safepoint;
+  std::list<Sleeper> sleepers;
+  safepoint.run([&](const AtSafepoint&) {
+    pthread_kill(sleepers.emplace_back(safepoint).handle(), SIGUSR1);
+    while (frost != kFrozen) std::this_thread::yield();
+  });
+  const auto pauses = std::async(std::launch::async, [&] {
+    for (int pause = 0; pause < 4; ++pause)
+      safepoint.run([&](const AtSafepoint&) { sleepers.emplace_back(safepoint); });
+  });
+  EXPECT_EQ(pauses.wait_for(kHang), std::future_status::ready);
+  frost = kThawed;
+  std::signal(SIGUSR1, previous);
 }
 
 TEST(WorkerPool, GivesEachWorkerAnIdAndAThread) {

@@ -1,8 +1,10 @@
 // The counting gate under both safepoints and the suspendible set.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
 
@@ -13,8 +15,8 @@ namespace fencepost::detail {
 // The closed bit and the count of threads inside share one word, so entering and closing are ordered by that word
 // alone and need no StoreLoad fence. Opening waits for no sleeper: one that misses an opening simply stays outside.
 //
-// The mutex guards no data; it only makes sleeping safe. std::atomic::wait would yield several times first, which with
-// more threads than cores multiplies the time to reach a safepoint.
+// Only threads that sleep or wake others take the mutex. std::atomic::wait would yield several times before sleeping,
+// which with more threads than cores multiplies the time to reach a safepoint.
 class Gate {
  public:
   // Relaxed: only a hint to call `leave` and `enter`, which do the ordering.
@@ -25,7 +27,7 @@ class Gate {
     do {
       if ((seen & kClosed) != 0) {
         std::unique_lock lock(mutex_);
-        opened_.wait(lock, [&] { return ((seen = peek()) & kClosed) == 0; });
+        while (((seen = peek()) & kClosed) != 0) opened_[openings_ % opened_.size()].wait(lock);
       }
       // Acquire: pairs with `open`, to see what was done while the gate was closed.
     } while (
@@ -34,7 +36,12 @@ class Gate {
 
   void leave() noexcept {
     // Release: publishes this thread's work to `close`.
-    if (state_.fetch_sub(kOneThread, std::memory_order_release) == kClosed + kOneThread) wake(emptied_);
+    if (state_.fetch_sub(kOneThread, std::memory_order_release) == kClosed + kOneThread) {
+      // Passing through the mutex puts the change either before the closer's last look or after it fell asleep.
+      mutex_.lock();
+      mutex_.unlock();
+      emptied_.notify_one();
+    }
   }
 
   // One thread at a time may close the gate and open it again.
@@ -48,7 +55,10 @@ class Gate {
   void open() noexcept {
     // Release: publishes what was done while the gate was closed to `enter`.
     state_.fetch_sub(kClosed, std::memory_order_release);
-    wake(opened_);
+    std::unique_lock lock(mutex_);
+    std::condition_variable& sleepers = opened_[openings_++ % opened_.size()];
+    lock.unlock();
+    sleepers.notify_all();
   }
 
  private:
@@ -57,17 +67,12 @@ class Gate {
 
   std::uint32_t peek() const noexcept { return state_.load(std::memory_order_relaxed); }
 
-  // Passing through the mutex puts the change either before a sleeper's last look or after it fell asleep.
-  void wake(std::condition_variable& sleepers) noexcept {
-    mutex_.lock();
-    mutex_.unlock();
-    sleepers.notify_all();
-  }
-
   alignas(64) std::atomic<std::uint32_t> state_{0};
   alignas(64) std::mutex mutex_;
-  std::condition_variable opened_;
   std::condition_variable emptied_;
+  // Used in turn, because glibc's notify_all can wait for a thread that an earlier one woke and that has not yet run.
+  std::array<std::condition_variable, 16> opened_;
+  std::size_t openings_ = 0;
 };
 
 }  // namespace fencepost::detail

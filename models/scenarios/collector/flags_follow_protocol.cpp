@@ -1,5 +1,5 @@
 // flags_follow_protocol: when update-refs is folded, evacuation ends outside a pause, and a barrier that sees it end
-// also sees every copy. A mutator never sees the collector's pause mark.
+// also sees every copy. A mutator never sees the collector's pause mark, nor a pause as the current phase.
 // Bounds: the real control thread; one cycle, started by the heuristic; one mutator that runs one barrier.
 #include <cassert>
 
@@ -27,6 +27,7 @@ int main() {
     const PhaseFlags flags = collector.flags();
     if (flags.forwarded() && !flags.evacuating()) assert(heap.copied);
     assert(!collector.own_pause());
+    assert(kind_of(collector.timeline().current_phase()) != PhaseKind::kPause);
   }
   collector.await_idle();
   assert(collector.flags().bits == PhaseFlags::kForwarded);
