@@ -41,7 +41,7 @@ struct CollectorConfig {
 };
 
 // Throws std::invalid_argument with the name of the first bad setting.
-inline const CollectorConfig& validated(const CollectorConfig& config) {
+inline CollectorConfig validated(const CollectorConfig& config) {
   const auto require = [](bool holds, const char* name, const char* rule) {
     if (!holds) throw std::invalid_argument(std::string("CollectorConfig::") + name + " must be " + rule);
   };
