@@ -100,7 +100,8 @@ int run_check(CheckOptions options) {
   const Stopwatch compiling;
   if (options.search.program.empty()) {
     options.search.program = folder / "program";
-    unless_interrupted([&] { build({options.sources, options.flags, options.search.program}); });
+    unless_interrupted(
+        [&] { build({options.sources, options.flags, options.search.program, options.search.volatile_is_atomic}); });
   }
   const double compile_seconds = options.sources.empty() ? 0 : compiling.seconds();
 

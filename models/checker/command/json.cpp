@@ -61,8 +61,68 @@ Json check_json(const CheckReport& report) {
           {"text", to_text(report)}};
 }
 
+std::string_view standard_word(Order order) {
+  static const Dialect standard;
+  return standard.word(order);
+}
+
+Json evidence_json(const Evidence& evidence) {
+  const bool race = evidence.kind == FaultKind::kNone;
+  return {{"order", standard_word(evidence.order)},
+          {"scenario", evidence.scenario.string()},
+          {"kind", race ? "load-buffering" : word(evidence.kind)},
+          {"message", evidence.finding.headline},
+          {"x86_64", word(evidence.on_x86)},
+          {"counterexample", to_text(evidence)},
+          {"graph", or_null(race ? "" : to_dot(evidence.finding))}};
+}
+
+Json site_json(const Judgement& judgement) {
+  Json evidence = Json::array();
+  for (const Evidence& each : judgement.evidence) evidence.push_back(evidence_json(each));
+  Json callers = Json::array();
+  for (const CallerJudgement& caller : judgement.callers) {
+    callers.push_back(located(caller.position));
+    callers.back()["status"] = word(caller.status);
+  }
+  const SourceSite& site = judgement.site;
+  Json json = located(site.position);
+  json.update({{"column", site.position.column},
+               {"operation", word(site.role)},
+               {"order", standard_word(site.order)},
+               {"status", word(judgement.status)},
+               {"suggested", or_null(judgement.suggested ? standard_word(*judgement.suggested) : "")},
+               {"given_suggestions", judgement.given_suggestions},
+               {"cause", or_null(judgement.cause)},
+               {"wrapper", or_null(judgement.wrapper)},
+               {"callers", std::move(callers)},
+               {"evidence", std::move(evidence)}});
+  return json;
+}
+
+Json survey_json(const Survey& survey) {
+  Json sites = Json::array();
+  for (const Judgement& judgement : survey.sites) sites.push_back(site_json(judgement));
+  Json scenarios = Json::array();
+  for (const auto& [source, result, finding] : survey.scenarios) {
+    scenarios.push_back({{"file", source.string()},
+                         {"verdict", word(result.verdict)},
+                         {"kind", or_null(word(result.results->trace.kind))},
+                         {"executions", result.results->executions.load()},
+                         {"message", or_null(finding.headline)},
+                         {"counterexample", or_null(to_text(finding))}});
+  }
+  return {{"verdict", word(survey.verdict)},
+          {"model", word(survey.model)},
+          {"sites", std::move(sites)},
+          {"scenarios", std::move(scenarios)},
+          {"seconds", {{"compile", survey.compile_seconds}, {"total", survey.seconds}}}};
+}
+
 }  // namespace
 
 std::string to_json(const CheckReport& report) { return dump(check_json(report)); }
+
+std::string to_json(const Survey& survey) { return dump(survey_json(survey)); }
 
 }  // namespace fencepost::checker

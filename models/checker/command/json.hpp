@@ -4,9 +4,11 @@
 #include <string>
 
 #include "models/checker/command/check.hpp"
+#include "models/checker/command/orders.hpp"
 
 namespace fencepost::checker {
 
 std::string to_json(const CheckReport& report);
+std::string to_json(const Survey& survey);
 
 }  // namespace fencepost::checker

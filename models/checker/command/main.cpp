@@ -10,6 +10,7 @@
 
 #include "models/checker/command/check.hpp"
 #include "models/checker/command/exit_code.hpp"
+#include "models/checker/command/orders.hpp"
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/interrupt.hpp"
 #include "models/checker/driver/token.hpp"
@@ -186,11 +187,41 @@ class CheckCommand {
   std::uint64_t max_executions_ = 0;
 };
 
+class OrdersCommand {
+ public:
+  explicit OrdersCommand(CLI::App& app)
+      : command_(*app.add_subcommand("orders", "Say which memory orders are needed")),
+        common_(command_, "Scenarios: each file is one program") {
+    CommonOptions::add_seconds(command_, "--time-limit-each", options_.time_limit_each,
+                               "Stop each search after this long");
+    CommonOptions::add_paths(command_, "--only", only_, "Judge just the sites in this file or folder");
+    command_.add_flag("--strict", options_.strict, "Also fail on can-weaken, unreached and unknown");
+    command_.add_flag("--counterexamples", options_.counterexamples, "Print in full why each order is needed");
+  }
+
+  bool chosen() const { return command_.parsed(); }
+
+  int run(const Words& flags) {
+    common_.fill(options_, flags);
+    if (options_.sources.empty()) throw UsageError("orders needs at least one scenario file");
+    const Paths& only = options_.dialect.own = canonical_paths(only_);
+    if (!only.empty()) options_.wanted = [&only](const Position& site) { return is_under(site.file, only); };
+    return run_orders(options_);
+  }
+
+ private:
+  CLI::App& command_;
+  CommonOptions common_;
+  OrdersOptions options_;
+  Words only_;
+};
+
 int run_command(const Words& words) {
   CLI::App app("A weak-memory model checker for unchanged C and C++.", "fencepost");
   app.set_version_flag("--version", "fencepost " FENCEPOST_VERSION);
   app.require_subcommand(0, 1)->footer(kFooter);
   CheckCommand check(app);
+  OrdersCommand orders(app);
 
   const auto dashes = std::ranges::find(words, "--");
   const Words after_dashes(dashes == words.end() ? dashes : dashes + 1, words.end());
@@ -203,6 +234,7 @@ int run_command(const Words& words) {
   }
   catch_interrupts();
   if (check.chosen()) return check.run(after_dashes);
+  if (orders.chosen()) return orders.run(after_dashes);
   fmt::print(stderr, "{}", app.help());
   return kExitUsage;
 }

@@ -1,0 +1,155 @@
+#include "models/checker/orders/scenario.hpp"
+
+#include <algorithm>
+
+#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/interrupt.hpp"
+#include "models/checker/driver/process.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+bool mentions(std::string_view text, std::string_view name) {
+  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const std::size_t end = at + name.size();
+    if ((at == 0 || !is_name_letter(text[at - 1])) && (end == text.size() || !is_name_letter(text[end]))) return true;
+  }
+  return false;
+}
+
+/// Whether the frame's statement hands on an order that its function was given.
+bool passes_order_on(const Frame& frame) {
+  const Die original = frame.function.reference(DW_AT_abstract_origin);
+  for (const Die& parameter : (original ? original : frame.function).children()) {
+    if (parameter.tag() != DW_TAG_formal_parameter || parameter.name().empty()) continue;
+    const Die type = parameter.type();
+    if (!type.name().ends_with("memory_order") && !type.bare().name().ends_with("memory_order")) continue;
+    std::string statement = source_text(frame.position, 4);
+    statement.erase(0, static_cast<std::size_t>(std::max(frame.position.column - 1, 0)));
+    if (mentions(statement.substr(0, statement.find(';')), parameter.name())) return true;
+  }
+  return false;
+}
+
+/// The operators of the atomic types, which are all seq_cst.
+std::optional<Operation> operation_of_operator(std::string_view name) {
+  if (!name.starts_with("operator")) return std::nullopt;
+  name.remove_prefix(8);
+  if (name.starts_with(' ')) return Operation::kLoad;
+  if (name == "=") return Operation::kStore;
+  const bool update = name == "++" || name == "--" || (name.size() == 2 && name[1] == '=');
+  return update ? std::optional(Operation::kUpdate) : std::nullopt;
+}
+
+bool applies(const Change& change, const SourceSite& site, const Origin& origin) {
+  return change.site == site && (change.level == 0 || (change.level < origin.levels.size() &&
+                                                       origin.levels[change.level].position == change.caller));
+}
+
+}  // namespace
+
+std::vector<SourceSite> Reached::sites() const {
+  if (origin.levels.empty()) return {};
+  return sites_at(origin.levels[0].position, raw.operation, raw.order, raw.failure);
+}
+
+Scenario::Scenario(const std::filesystem::path& source, const std::vector<std::string>& flags, SearchRequest request,
+                   const Dialect& dialect, const std::function<TimeLimit()>& limit)
+    : source_(source), program_(folder_ / "program") {
+  const Stopwatch compiling;
+  unless_interrupted([&] { build({{source}, flags, program_, request.volatile_is_atomic}); });
+  debug_.emplace(program_, dialect);
+  unless_interrupted([&] { read_source(flags); });
+  add_inlined_calls();
+  compile_seconds_ = compiling.seconds();
+
+  const Stopwatch searching;
+  const Model model = request.model;
+  request.program = program_;
+  as_written_ = searches_.emplace(std::move(request)).search([](Reordering&) {}, model, limit());
+  search_seconds_ = searching.seconds();
+  for (const Site& site : sites_of(*as_written_.results)) {
+    if (!origin(site).levels.empty()) reached_.push_back({site, origin(site)});
+  }
+}
+
+// Reads the preprocessor's output, so that macros are expanded and code under a false #if is gone.
+void Scenario::read_source(const std::vector<std::string>& flags) {
+  const std::filesystem::path expanded = folder_ / "expanded";
+  std::vector<std::string> command = compile_command(source_, flags);
+  command.insert(command.end(), {"-w", "-E", std::filesystem::absolute(source_), "-o", expanded});
+  if (const Finished preprocessor = run_and_capture(command); preprocessor.status != 0) {
+    throw UsageError(preprocessor.output);
+  }
+  const std::string text = contents(expanded);
+  const Tokens tokens(text, "", [&](const std::string& file) { return debug_->dialect().owner(file) == Owner::kUser; });
+  written_ = written_calls(tokens);
+  files_.insert(tokens.files().begin(), tokens.files().end());
+}
+
+// The text cannot tell `flag = true` or `item.load()` from other code, but the compiler's inlining can.
+void Scenario::add_inlined_calls() {
+  for (const auto& [position, function] : debug_->inlined_calls()) {
+    if (!files_.contains(position.file)) continue;
+    if (debug_->dialect().owner(debug_->declaration(function).file) != Owner::kAtomics) continue;
+    for (WrittenCall& call : written_) {
+      call.certain = call.certain || (call.spans(position) && call.name == function.stem());
+    }
+    if (const auto operation = operation_of_operator(function.name())) {
+      written_.push_back({position.file, position.line, position.line, position.column, 0, "operator", *operation,
+                          Order::kSeqCst, Order::kRelaxed, true});
+    }
+  }
+}
+
+const Origin& Scenario::origin(const Site& site) {
+  const std::lock_guard lock(mutex_);
+  const auto known = origins_.find(site.pc);
+  return known != origins_.end() ? known->second : origins_[site.pc] = find_origin(site);
+}
+
+Origin Scenario::find_origin(const Site& site) {
+  const Frames frames = debug_->frames(site.pc);
+  std::size_t at = first_user_frame(frames);
+  if (at == frames.size() || (at > 0 && frames[at - 1].owner == Owner::kLibrary)) return {};
+  Origin origin{frames[at].position, {}, wrapper_called(frames, at)};
+
+  // An acquire load that nobody wrote is the compiler's, on the guard of a static.
+  const auto written_here = [&](const WrittenCall& call) { return call.spans(origin.innermost); };
+  if (at == 0 && site.operation == Operation::kLoad && site.order == Order::kAcquire &&
+      std::ranges::none_of(written_, written_here)) {
+    return {};
+  }
+  const auto is_users = [&](std::size_t frame) { return frame < frames.size() && frames[frame].owner == Owner::kUser; };
+  while (is_users(at + 1) && passes_order_on(frames[at])) ++at;
+  for (; is_users(at); ++at) {
+    const Die& function = frames[at].function;
+    origin.levels.push_back({frames[at].position, debug_->declaration(function), std::string(function.stem())});
+  }
+  return origin;
+}
+
+bool Scenario::is_affected_by(const Plan& plan) const {
+  for (const Reached& reached : reached_) {
+    for (const SourceSite& site : reached.sites()) {
+      for (const Change& change : plan) {
+        if (applies(change, site, reached.origin)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+Reorder Scenario::reorder(const Plan& plan) {
+  return [this, plan](Reordering& reordering) {
+    const Reached reached{reordering.site, origin(reordering.site)};
+    for (const SourceSite& site : reached.sites()) {
+      for (const Change& change : plan) {
+        if (!applies(change, site, reached.origin)) continue;
+        (site.role == Role::kCasFailure ? reordering.failure : reordering.order) = change.order;
+      }
+    }
+  };
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,135 @@
+#include "models/checker/orders/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "models/checker/driver/interrupt.hpp"
+#include "models/checker/orders/judge.hpp"
+#include "models/checker/orders/unreached.hpp"
+#include "models/checker/report/explain.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+/// Runs task(0) to task(count - 1) on the request's jobs. The first exception ends the work, and is thrown on.
+void in_parallel(const SurveyRequest& request, std::size_t count, std::string_view what,
+                 const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next{0};
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (std::size_t index = next++; index < count; index = next++) {
+        if (request.on_progress) request.on_progress(fmt::format("{} {} of {}", what, index + 1, count));
+        task(index);
+      }
+    } catch (...) {
+      next = count;
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(request.search.jobs, count)) helpers.emplace_back(work);
+  work();
+  helpers.clear();
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// The time limit starts with the first search.
+class Budget {
+ public:
+  explicit Budget(const SurveyRequest& request) : request_(request) {}
+
+  TimeLimit next_search() {
+    std::call_once(started_, [this] { stopwatch_ = {}; });
+    return shorter(stopwatch_.rest_of(request_.search.time_limit), request_.time_limit_each);
+  }
+
+ private:
+  const SurveyRequest& request_;
+  std::once_flag started_;
+  Stopwatch stopwatch_;
+};
+
+/// Each with the function of Dialect::wrappers that it calls.
+std::map<SourceSite, std::string> reached_sites(const Scenarios& scenarios) {
+  std::map<SourceSite, std::string> sites;
+  for (const auto& scenario : scenarios) {
+    for (const Reached& reached : scenario->reached()) {
+      for (const SourceSite& site : reached.sites()) sites.emplace(site, reached.origin.wrapper);
+    }
+  }
+  return sites;
+}
+
+Verdict worst_verdict(const Scenarios& scenarios) {
+  Verdict worst = Verdict::kVerified;
+  for (const auto& scenario : scenarios) {
+    const Verdict verdict = scenario->as_written().verdict;
+    if (worst != Verdict::kViolation && verdict != Verdict::kVerified) worst = verdict;
+  }
+  return worst;
+}
+
+std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios& scenarios, const Judge& judge) {
+  const Verdict as_written = worst_verdict(scenarios);
+  const auto is_wanted = [&](const SourceSite& site) { return !request.wanted || request.wanted(site.position); };
+  const auto unjudged = [](const SourceSite& site) {
+    return Judgement{.site = site, .cause = "not every scenario is verified as written"};
+  };
+  const std::map<SourceSite, std::string> reached = reached_sites(scenarios);
+  std::vector<Judgement> judgements;
+  for (const auto& [site, wrapper] : reached) {
+    if (is_wanted(site)) judgements.push_back(site.order == Order::kRelaxed ? judge.judge(site) : unjudged(site));
+  }
+  if (as_written != Verdict::kViolation) {
+    in_parallel(request, judgements.size(), "weakening site",
+                [&](std::size_t index) { judgements[index] = judge.judge(judgements[index].site); });
+    if (request.on_progress) request.on_progress("checking the suggestions together");
+    judge.reconcile(judgements);
+  }
+  for (Judgement& judgement : judgements) {
+    if (judgement.wrapper.empty()) judgement.wrapper = reached.at(judgement.site);
+  }
+  for (const SourceSite& site : unreached_sites(scenarios, request.dialect)) {
+    if (!is_wanted(site)) continue;
+    judgements.push_back(as_written == Verdict::kVerified ? Judgement{site, Status::kUnreached} : unjudged(site));
+  }
+  std::ranges::stable_sort(judgements, {}, [](const Judgement& each) { return each.site.position; });
+  return judgements;
+}
+
+}  // namespace
+
+Survey survey(const SurveyRequest& request) {
+  const Stopwatch stopwatch;
+  Budget budget(request);
+  const auto limit = [&] { return budget.next_search(); };
+  SearchRequest each = request.search;
+  each.jobs = 1;
+
+  Scenarios scenarios(request.sources.size());
+  in_parallel(request, scenarios.size(), "checking scenario", [&](std::size_t index) {
+    scenarios[index] = std::make_unique<Scenario>(request.sources[index], request.flags, each, request.dialect, limit);
+  });
+
+  Survey result{worst_verdict(scenarios), each.model, request.dialect, {}, {}, 0, 0};
+  for (const auto& scenario : scenarios) {
+    result.scenarios.push_back({scenario->source(), scenario->as_written(),
+                                explain(scenario->as_written(), scenario->program(), request.dialect)});
+    result.compile_seconds += scenario->compile_seconds();
+  }
+  result.sites = judge_sites(request, scenarios, Judge(scenarios, each.model, request.dialect, limit));
+  if (result.verdict == Verdict::kVerified && interrupted()) result.verdict = Verdict::kInconclusive;
+  result.seconds = stopwatch.seconds();
+  return result;
+}
+
+}  // namespace fencepost::checker
