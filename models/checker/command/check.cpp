@@ -37,9 +37,12 @@ std::string outcomes_text(const std::map<std::string, std::uint64_t>& outcomes) 
   return text;
 }
 
+/// The count includes the faulty execution.
 std::string counts_text(const CheckReport& report) {
-  return fmt::format("{} under --model {} in {:.2f} s", counted(report.result.results->executions, "execution"),
-                     word(report.model), report.explore_seconds);
+  const std::uint64_t faulty = report.result.verdict == Verdict::kViolation ? 1 : 0;
+  return fmt::format("{} under --model {} in {:.2f} s",
+                     counted(report.result.results->executions + faulty, "execution"), word(report.model),
+                     report.explore_seconds);
 }
 
 /// A failure here is reported, but leaves the verdict and the exit code alone.
@@ -85,7 +88,7 @@ std::string to_text(const CheckReport& report) {
   std::string text =
       fmt::format("{}: {}\n{}", word(result.verdict), printable(report.finding.headline), to_text(report.finding));
   if (result.verdict == Verdict::kViolation) {
-    return text + fmt::format("\n{}\nFound after {}.\nTo run this execution again, add: --replay {}\n",
+    return text + fmt::format("\n{}\nExplored {}.\nTo run this execution again, add: --replay {}\n",
                               hardware_verdict(result.results->trace.kind, *report.on_x86), counts_text(report),
                               report.token);
   }

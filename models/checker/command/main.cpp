@@ -70,7 +70,7 @@ class CommonOptions {
     command.add_option("FILE", files_, about_files)->type_name("");
     command.add_option("--model", model_, "The memory model. Only the default, c++20, covers AArch64")
         ->check(CLI::IsMember(Words(kModelNames.begin(), kModelNames.end())))
-        ->type_name("");
+        ->option_text("c++20|rc11|x86-64|sc");
     command.add_option("-j,--jobs", search_.jobs, "Processes that search at once (default: one for each core)")
         ->check(CLI::Range(1U, kMaxJobs).description(""))
         ->type_name("N");

@@ -111,7 +111,7 @@ const Origin& Scenario::origin(const Site& site) {
 Origin Scenario::find_origin(const Site& site) {
   const Frames frames = debug_->frames(site.pc);
   std::size_t at = first_user_frame(frames);
-  if (at == frames.size() || (at > 0 && frames[at - 1].owner == Owner::kLibrary)) return {};
+  if (at == frames.size() || calls_library(frames, at)) return {};
   Origin origin{frames[at].position, {}, wrapper_called(frames, at)};
 
   // An acquire load that nobody wrote is the compiler's, on the guard of a static.

@@ -53,6 +53,10 @@ std::size_t first_user_frame(const Frames& frames) {
   return static_cast<std::size_t>(std::ranges::find(frames, Owner::kUser, &Frame::owner) - frames.begin());
 }
 
+bool calls_library(const Frames& frames, std::size_t caller) {
+  return caller > 0 && frames[caller - 1].owner == Owner::kLibrary;
+}
+
 std::string wrapper_called(const Frames& frames, std::size_t caller) {
   if (caller == 0 || frames[caller - 1].owner != Owner::kWrapper) return "";
   return std::string(frames[caller - 1].function.stem());

@@ -29,6 +29,9 @@ using Frames = std::vector<Frame>;
 /// The index of the innermost frame in the user's code, or the number of frames.
 std::size_t first_user_frame(const Frames& frames);
 
+/// Whether frame `caller` called more of the library than an atomic operation, such as a shared_ptr's destructor.
+bool calls_library(const Frames& frames, std::size_t caller);
+
 /// The function of a wrapper that frame `caller` called, or nothing.
 std::string wrapper_called(const Frames& frames, std::size_t caller);
 

@@ -19,6 +19,18 @@ std::vector<const Step*> every_step(const Trace& trace) {
   return all;
 }
 
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    if (letter != ' ' && letter != '\n') {
+      line += letter;
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
+  }
+  return line;
+}
+
 /// Tells one faulty execution.
 class Narrator {
  public:
@@ -131,7 +143,7 @@ class Narrator {
   void add_failure() {
     const bool assertion = trace_.kind == FaultKind::kAssertion;
     finding_.headline =
-        fmt::format("{}: {}", assertion ? "assertion failed" : word(trace_.kind), text_of(trace_.message));
+        fmt::format("{}: {}", assertion ? "assertion failed" : word(trace_.kind), one_line(text_of(trace_.message)));
     const std::string action = assertion ? "fails the assertion" : "fails here";
     add_row(trace_.thread, trace_.stack, action, true);
     finding_.remarks.push_back(remark_at(trace_.stack, names_.thread(trace_.thread) + " " + action, debug_));

@@ -64,9 +64,9 @@ Die type_from_allocation(DebugInfo& debug, const Place& place) {
     }
     if (frame.owner == Owner::kUser) break;
   }
-  if (frames.empty() || frames[0].owner != Owner::kUser) return {};
+  if (frames.empty()) return {};
   const Die named = type_after_new(debug, source_text(frames[0].position), place.block_size);
-  return named ? named : type_from_pointers(frames, place.block_size);
+  return named || frames[0].owner != Owner::kUser ? named : type_from_pointers(frames, place.block_size);
 }
 
 Die type_from_pointers(const Frames& frames, std::uint64_t block_size) {

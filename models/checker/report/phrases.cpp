@@ -7,11 +7,13 @@ namespace {
 
 constexpr std::size_t kMaxCallers = 4;
 
-/// The order, after the wrapper's own name for the operation if there is one.
+/// The order and, if the user's line does not perform the operation itself, the function that it calls.
 std::string order_phrase(const Step& step, DebugInfo& debug) {
   const Frames frames = debug.frames(step.stack);
-  const std::string wrapper = wrapper_called(frames, first_user_frame(frames));
-  return fmt::format("({}{}{})", wrapper, wrapper.empty() ? "" : ", ", debug.dialect().word(step.order));
+  const std::size_t user = first_user_frame(frames);
+  const bool in_library = user < frames.size() && calls_library(frames, user);
+  const std::string callee = in_library ? std::string(frames[user - 1].function.stem()) : wrapper_called(frames, user);
+  return fmt::format("({}{}{})", debug.dialect().word(step.order), callee.empty() ? "" : ", in ", callee);
 }
 
 }  // namespace

@@ -62,11 +62,13 @@ Marks communicating_steps(const Trace& trace) {
   return marks;
 }
 
-bool is_users_step(const Step& step, DebugInfo& debug, Names& names) {
+bool is_users_step(const Step& step, bool communicates, DebugInfo& debug, Names& names) {
   if (step.operation == Operation::kFinish || step.operation == Operation::kFree) return false;
   if (step.operation == Operation::kSpawn) return true;
   const Frames frames = debug.frames(step.stack);
-  return first_user_frame(frames) < frames.size() && !names.is_internal(step);
+  const std::size_t user = first_user_frame(frames);
+  if (user == frames.size() || names.is_internal(step)) return false;
+  return communicates || !is_access(step.operation) || !calls_library(frames, user);
 }
 
 void keep_only(Marks& shown, const Marks& wanted) {
@@ -86,11 +88,12 @@ std::span<const Step> stuck_of(const Trace& trace) {
 
 Selection select_steps(const Trace& trace, DebugInfo& debug, Names& names) {
   const std::span<const Step> steps = steps_of(trace);
+  const Marks communicating = communicating_steps(trace);
   Marks users;
-  for (const Step& step : steps) users.push_back(is_users_step(step, debug, names));
+  for (const Step& step : steps) users.push_back(is_users_step(step, communicating[users.size()], debug, names));
 
   Marks chosen = users;
-  keep_only(chosen, communicating_steps(trace));
+  keep_only(chosen, communicating);
   keep_only(chosen, causes_of_fault(trace));
   for (std::size_t index = 0, left = count_marks(chosen); index < steps.size() && left > kLongTrace; ++index) {
     if (!chosen[index] || steps[index].missed >= 0) continue;

@@ -144,8 +144,8 @@ std::string type_name(const Die& type) {
   const std::string_view name = bare.name().empty() ? type.stem() : bare.stem();
   if (name == "_Sp_counted_ptr_inplace") return type_name(bare.template_argument());
   if (name.starts_with("_Sp_counted")) return "shared_ptr";
-  if (name.ends_with("_node") && is_reserved(name)) return "node";
-  std::string word(name.empty() || is_reserved(name) ? "block" : name);
+  std::string word(name.substr(std::min(name.find_first_not_of('_'), name.size())));
+  if (word.empty()) return "block";
   std::ranges::replace(word, ' ', '_');
   return word;
 }

@@ -65,10 +65,11 @@ std::string hardware_verdict(FaultKind kind, OnX86 answer) {
   if (kind == FaultKind::kDataRace) {
     return fmt::format(
         "A data race is undefined behaviour on every machine.\n{}",
-        pick(answer, {"", "The hardware does not hide it: the program is faulty on x86-64 as well as on AArch64.",
-                      "The reordering behind it cannot happen on x86-64 unless the compiler makes it, and may on "
-                      "AArch64.",
-                      "AArch64 may show it. A short search did not settle whether x86-64 hardware hides it."}));
+        pick(answer,
+             {"", "The program is faulty on x86-64 hardware too, even if the compiler keeps the accesses in order.",
+              "The reordering behind it cannot happen on x86-64 unless the compiler makes it, and may on "
+              "AArch64.",
+              "AArch64 may show it. A short search did not settle whether x86-64 hardware hides it."}));
   }
   return std::string(
       pick(answer,
