@@ -140,22 +140,23 @@ void compare_marking(RatioTable& table) {
   };
   std::vector<Method> methods(std::size_t{1} << 18);
   FreeList<Method*> free;
-  const double ours = median_ns(methods.size(), [&] {
+  const auto ours = [&] {
     Safepoint().run([&](const AtSafepoint& proof) {
       OnStackMarking<Method> marking(proof, free);
       OnStackMarking<Method>::Marker marker(marking);
       for (Method& method : methods) marker.mark(method);
     });
-  });
+  };
   std::vector<Method*> recorded;
-  const double theirs = median_ns(methods.size(), [&] {
+  const auto theirs = [&] {
     for (Method& method : methods) {
       if (!method.plain_mark.exchange(true, std::memory_order_relaxed)) recorded.push_back(&method);
     }
     for (Method* method : recorded) method->plain_mark.store(false, std::memory_order_relaxed);
     recorded.clear();
-  });
-  table.add("mark and unmark, 1 thread", "private std::vector", ours, theirs);
+  };
+  const auto costs = medians_ns(methods.size(), {ours, theirs}, kRounds);
+  table.add("mark and unmark, 1 thread", "private std::vector", costs[0], costs[1]);
 }
 
 }  // namespace
