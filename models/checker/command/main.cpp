@@ -13,6 +13,7 @@
 #include "models/checker/command/orders.hpp"
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/interrupt.hpp"
+#include "models/checker/driver/scratch.hpp"
 #include "models/checker/driver/token.hpp"
 #include "models/checker/report/words.hpp"
 
@@ -216,12 +217,47 @@ class OrdersCommand {
   Words only_;
 };
 
+class BuildCommand {
+ public:
+  explicit BuildCommand(CLI::App& app)
+      : command_(*app.add_subcommand("build", "Build a program once, for check --built")) {
+    command_.footer(kFooter);
+    command_.add_option("FILE", files_, "The C or C++ sources of one program")->required()->type_name("");
+    command_.add_option("-o,--output", output_, "The program to write")->required()->type_name("PROGRAM");
+    command_.add_flag("--volatile-is-atomic", volatile_is_atomic_, "Needed for that option of check --built");
+  }
+
+  bool chosen() const { return command_.parsed(); }
+
+  int run(const Words& flags) const {
+    const Paths sources = existing_files(files_);
+    // A slip such as "-o a.cpp b.cpp" must not overwrite a source.
+    if (exists(std::filesystem::path(output_)) && !contents(output_).starts_with("\177ELF")) {
+      throw UsageError(fmt::format("-o: '{}' exists, and is not a program", output_));
+    }
+    const ScratchFolder folder;
+    unless_interrupted([&] { build({sources, flags, folder / "program", volatile_is_atomic_}); });
+    std::filesystem::remove(output_);  // A program that is running cannot be written to.
+    std::error_code error;
+    copy_file(folder / "program", output_, error);
+    if (error) throw UsageError(fmt::format("cannot write '{}': {}", output_, error.message()));
+    return 0;
+  }
+
+ private:
+  CLI::App& command_;
+  Words files_;
+  std::string output_;
+  bool volatile_is_atomic_ = false;
+};
+
 int run_command(const Words& words) {
   CLI::App app("A weak-memory model checker for unchanged C and C++.", "fencepost");
   app.set_version_flag("--version", "fencepost " FENCEPOST_VERSION);
   app.require_subcommand(0, 1)->footer(kFooter);
   CheckCommand check(app);
   OrdersCommand orders(app);
+  BuildCommand build_only(app);
 
   const auto dashes = std::ranges::find(words, "--");
   const Words after_dashes(dashes == words.end() ? dashes : dashes + 1, words.end());
@@ -235,6 +271,7 @@ int run_command(const Words& words) {
   catch_interrupts();
   if (check.chosen()) return check.run(after_dashes);
   if (orders.chosen()) return orders.run(after_dashes);
+  if (build_only.chosen()) return build_only.run(after_dashes);
   fmt::print(stderr, "{}", app.help());
   return kExitUsage;
 }
