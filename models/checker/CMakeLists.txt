@@ -1,5 +1,6 @@
 # The model checker: its engine, the runtime that a checked program loads, and the fencepost command.
 enable_language(ASM)
+set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 # The build tree has the layout of an installed one, so the command finds its runtime in the same way in both.

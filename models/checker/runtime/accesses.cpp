@@ -68,7 +68,7 @@ void NativeProgram::access_carefully(Address address, std::size_t size, AccessTy
 
 void NativeProgram::leave_careful_stretch() {
   settle();
-  if (purpose == Purpose::kWhatIf && self->stretch.watched) stop();
+  if (is_rewound()) stop();
   self->stretch.begin_at(self->performed());
   shadow.begin_tentative(false);
   update_care(*self);
@@ -76,7 +76,7 @@ void NativeProgram::leave_careful_stretch() {
 
 void NativeProgram::locate(Action& action, Address address, unsigned size) {
   if (size != 0 && (address & (size - 1)) != 0) give_up(Gap::Cause::kUnmodelled, "an atomic access is not aligned");
-  const Locations::Object& object = *(self->object = &locations.locate(address, size, action));
+  const Locations::Object& object = *(self->object = &locations.locate(address, size, action, is_rewound()));
   if (size == 0) return;
   const bool writes = action.kind != Kind::kLoad;
   if (object.mixed && action.kind == Kind::kStore && size < object.size) {

@@ -55,8 +55,8 @@ class Locations {
 
   void begin_execution() { ++execution_; }
 
-  /// Fills in where an action takes place.
-  Object& locate(Address address, unsigned size, Action& action) {
+  /// Fills in where an action takes place. With `as_it_is`, memory is not consulted, since it has been wound back.
+  Object& locate(Address address, unsigned size, Action& action, bool as_it_is) {
     const Address key = address * 32 + size;
     Cached& cached = cache_[key * 0x9e3779b97f4a7c15U >> 56U];
     if (cached.key != key) cached = {key, &find(address, size)};
@@ -64,10 +64,11 @@ class Locations {
     action.size = static_cast<std::uint8_t>(size == 0 ? sizeof(std::uint64_t) : size);
     action.offset = static_cast<std::uint8_t>(address - object.address);
     action.mixed = object.mixed;
-    if (object.execution != execution_ || (size != 0 && read_memory(address, size) != action.part_of(object.stored))) {
+    const bool known = object.execution == execution_;
+    if (!as_it_is && (!known || (size != 0 && read_memory(address, size) != action.part_of(object.stored)))) {
       begin_life(object);
     }
-    action.location = object.location;
+    action.location = known || !as_it_is ? object.location : ~LocationId{0};
     action.initial = object.initial;
     return object;
   }

@@ -241,19 +241,23 @@ void NativeProgram::dispatch(Thread& me) {
   suspend();
 }
 
-bool NativeProgram::needs_checkpoint(Thread& thread) {
+bool NativeProgram::is_in_watched_loop(Thread& thread) {
   if ((!thread.stretch.watched && !watched(thread.site())) || thread.deferred) return false;
   if (thread.replayed_plainly < 0) thread.replayed_plainly = Rounds::earliest_start(*graph_, thread.id());
   return thread.performed() >= thread.replayed_plainly && Rounds::can_be_in_round(pending_[thread.id()].action);
 }
 
-bool NativeProgram::deliver(Thread& thread, EventId id) {
+void NativeProgram::report_divergence(const Thread& thread) {
+  halted_ = true;
+  halt.gap = Gap::Cause::kNondeterminism;
+  halt.message = "a thread did something else when it was run again with the same values";
+  halt.stack = {1, {thread.caller.pc}};
+}
+
+inline bool NativeProgram::deliver(Thread& thread, EventId id) {
   const Event& event = (*graph_)[id];
   if (!same_action(event.action, pending_[event.thread].action)) {
-    halted_ = true;
-    halt.gap = Gap::Cause::kNondeterminism;
-    halt.message = "a thread did something else when it was run again with the same values";
-    halt.stack = {1, {thread.caller.pc}};
+    report_divergence(thread);
     return false;
   }
   apply(thread, event, id);
@@ -273,6 +277,7 @@ void NativeProgram::apply(Thread& thread, const Event& event, EventId id) {
   if (event.action.reads()) thread.value = graph_->value_read(event);
   if (event.writes) {
     Locations::store(*thread.object, *graph_, id);
+    if (watches_any_) Rounds::share_with_checkpoints(*thread.object);
     thread.arena.publish();
   }
   if (event.action.kind == Kind::kWake || (event.action.weak && event.decision.variant == kSpurious)) {
@@ -322,6 +327,7 @@ bool NativeProgram::review(Thread& thread) {
   const int earlier = Rounds::earlier_visit(thread, thread.performed());
   if (earlier >= 0) {
     const int first = Rounds::first_needed(thread, earlier);
+    watches_any_ = true;
     const bool covered = thread.stretch.watched && thread.stretch.first_watched <= first;
     if (!covered && !std::exchange(watched(thread.sites[static_cast<std::size_t>(first)]), true)) return false;
   }

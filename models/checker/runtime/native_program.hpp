@@ -106,6 +106,8 @@ class NativeProgram final : public Program {
 
   /// Whether some other thread may be running, as far as the running one knows.
   [[nodiscard]] bool is_concurrent() const { return concurrent_; }
+  /// Whether the running thread is trying another way through a loop, and will be put back afterwards.
+  [[nodiscard]] bool is_rewound() const { return purpose == Purpose::kWhatIf && self->stretch.watched; }
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] const Settings& settings() const { return *settings_; }
   [[nodiscard]] Lessons& lessons() const { return *lessons_; }
@@ -151,13 +153,15 @@ class NativeProgram final : public Program {
   void suspend();
   [[noreturn]] void stop();
   void dispatch(Thread& me);
+  void report_divergence(const Thread& thread);
   bool deliver(Thread& thread, EventId id);
   void apply(Thread& thread, const Event& event, EventId id);
   bool step(Thread& thread, EventId id);
   bool review(Thread& thread);
   [[nodiscard]] bool is_at_its_end(const Thread& thread) const;
-  bool needs_checkpoint(Thread& thread);
-  bool& watched(Address site) { return watched_sites_[site % watched_sites_.size()]; }
+  bool needs_checkpoint(Thread& thread) { return watches_any_ && is_in_watched_loop(thread); }
+  bool is_in_watched_loop(Thread& thread);
+  bool& watched(Address site) { return watched_sites_[site * 0x9e3779b97f4a7c15U >> 52U]; }
   void check_bounds();
   void update_concurrency();
 
@@ -185,7 +189,8 @@ class NativeProgram final : public Program {
   Thread* to_review_ = nullptr;
   EventId overwritten_ = kNoEvent;  // What the latest `perform` took the place of in memory.
   Locations::Object* last_object_ = nullptr;
-  std::array<bool, 4093> watched_sites_{};  // Where a loop's checkpoints must begin.
+  bool watches_any_ = false;
+  std::array<bool, 4096> watched_sites_{};  // Where a loop's checkpoints must begin.
   std::vector<Address> bounded_loops_;
 };
 

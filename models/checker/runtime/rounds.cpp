@@ -218,11 +218,23 @@ void Rounds::take_checkpoint(Thread& thread) {
 void Rounds::rewind(Thread& thread, const Checkpoint& checkpoint) {
   undo(accesses_since(thread, checkpoint));
   thread.stretch.accesses.resize(checkpoint.accesses);
-  std::ranges::copy(checkpoint.stack, static_cast<std::byte*>(checkpoint.context));
+  std::memcpy(checkpoint.context, checkpoint.stack.data(), checkpoint.stack.size());
   thread.fiber.context = checkpoint.context;
   thread.caller = checkpoint.caller;
   thread.stretch.library_waits = checkpoint.library_waits;
   thread.clock.use = checkpoint.clock;
+}
+
+void Rounds::share_with_checkpoints(const Locations::Object& object) {
+  if (!layout::kAll.contains(object.address)) return;
+  Thread& owner = program.threads[layout::owner(object.address)];
+  const Range stack = layout::stack(owner.id());
+  if (!owner.stretch.watched || !stack.contains(object.address)) return;
+  for (int index = std::max(owner.stretch.first_watched, oldest_index(owner)); index < owner.performed(); ++index) {
+    std::vector<std::byte>& copy = owner.stretch.checkpoint(index).stack;
+    const std::size_t depth = stack.end - object.address;
+    if (depth <= copy.size()) std::memcpy(copy.data() + copy.size() - depth, pointer_to(object.address), object.size);
+  }
 }
 
 void Rounds::check_unlock(Thread& thread) {

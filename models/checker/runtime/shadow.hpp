@@ -82,7 +82,7 @@ class Shadow {
     Record record;
   };
 
-  std::uint32_t* cell(Address word, bool writes) {
+  [[gnu::always_inline]] std::uint32_t* cell(Address word, bool writes) {
     const Address number = word / kPageSize;
     Cached& cached = cache_[(number + (number >> 18U) * 37 + (number >> 11U)) % cache_.size()];
     if (cached.number != number) cached = {number, &find_page(number)};
@@ -107,8 +107,8 @@ class Shadow {
   std::vector<Undo> undo_;
 };
 
-inline const Shadow::Record* Shadow::access(Address word, std::uint8_t bytes, AccessType type, const Accessor& by,
-                                            bool sizes_may_differ) {
+[[gnu::always_inline]] inline const Shadow::Record* Shadow::access(Address word, std::uint8_t bytes, AccessType type,
+                                                                   const Accessor& by, bool sizes_may_differ) {
   std::uint32_t* const head = cell(word, is_write(type));
   const bool replaces_all = is_write(type) && !is_atomic(type);
   std::uint32_t spare = 0;

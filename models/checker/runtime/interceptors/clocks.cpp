@@ -13,7 +13,7 @@ constexpr Nanoseconds kMicrosecond = 1000;
 
 void move_clock_to(Nanoseconds time) {
   Thread& self = *program.self;
-  if (program.purpose != NativeProgram::Purpose::kSearch && self.stretch.watched) return;
+  if (program.is_rewound()) return;
   self.clock.advance_to(std::clamp(time, current_time(), kLastMoment), self.performed());
 }
 

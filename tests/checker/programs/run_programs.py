@@ -1,0 +1,74 @@
+"""Checks programs whose right result is known, through the fencepost command.
+
+A file in pairs/ names its fault on its first line, and is correct with -DFIXED. A file in cases/ holds many programs:
+see cases.hpp.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+SECONDS_ALLOWED = 60
+
+
+@dataclass(frozen=True)
+class Expectation:
+    name: str
+    allowed: list[str]
+    arguments: list[str]
+
+
+def expectations(command: str, source: Path, scratch: Path) -> Iterator[Expectation]:
+    text = source.read_text()
+    if first_line := re.match(r"// expect: (\S+)", text):
+        yield Expectation(source.stem, first_line[1].split("|"), [str(source)])
+        yield Expectation(f"{source.stem} -DFIXED", ["verified"], [str(source), "--", "-DFIXED"])
+        return
+    program = str(scratch / source.stem)
+    subprocess.run([command, "build", "-o", program, str(source)], check=True)
+    for name, allowed in re.findall(r'^CASE\((\w+), "(\S+)"\)', text, re.MULTILINE):
+        yield Expectation(name, allowed.split("|"), ["--built", program, "--", name])
+
+
+def meets(command: str, expectation: Expectation) -> bool:
+    options = ["check", "--json", "--jobs", "1", "--time-limit", str(SECONDS_ALLOWED)]
+    run = subprocess.run([command, *options, *expectation.arguments], capture_output=True, text=True, check=False)
+    if not run.stdout:
+        print(f"FAILED {expectation.name}: {run.stderr}")
+        return False
+    report = json.loads(run.stdout)
+    result = report["kind"] if report["verdict"] == "violation" else report["verdict"]
+    seconds = report["seconds"]["explore"]
+    # Running out of time is not the inconclusive result that a case asks for.
+    passed = result in expectation.allowed and seconds < SECONDS_ALLOWED
+    counts = f"{report['executions']} executions, {report['blocked']} blocked, {seconds:.2f} s"
+    print(f"{'ok' if passed else 'FAILED'} {expectation.name}: {result} ({counts}) {report.get('cause') or ''}")
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fencepost")
+    parser.add_argument("compiler")
+    parser.add_argument("sources", nargs="+", type=Path)
+    arguments = parser.parse_args()
+    os.environ["CXX"] = arguments.compiler
+    with tempfile.TemporaryDirectory() as scratch:
+        results = [
+            meets(arguments.fencepost, expectation)
+            for source in arguments.sources
+            for expectation in expectations(arguments.fencepost, source, Path(scratch))
+        ]
+    print(f"covered: {len(results)} programs with known results, under {arguments.compiler}")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
