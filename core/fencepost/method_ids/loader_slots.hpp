@@ -97,7 +97,6 @@ class LoaderSlots {
     blocks_.reset();
     spare_.reset();
     cursors_.reset();
-    next_block_.store(kSizes.first_block, std::memory_order_relaxed);
   }
 
  private:
@@ -125,9 +124,11 @@ class LoaderSlots {
     return blocks;
   }
 
+  // Twice the latest block, or more if `count` ids need it.
   [[nodiscard]] Index block_length_for(std::size_t count) const noexcept {
-    // Relaxed: a hint, for which any value ever stored will do.
-    const std::size_t length = std::max<std::size_t>(count + 1, next_block_.load(std::memory_order_relaxed));
+    RunList blocks = blocks_.peek();
+    const Index next = blocks.empty() ? kSizes.first_block : blocks.pop(store()).length * 2;
+    const std::size_t length = std::max<std::size_t>(count + 1, next);
     return std::bit_ceil(static_cast<Index>(std::min<std::size_t>(length, kSizes.largest_block)));
   }
 
@@ -139,8 +140,6 @@ class LoaderSlots {
       owners[part].store(this, std::memory_order_release);
     }
     blocks_.push(store(), block);
-    // Relaxed: see block_length_for().
-    next_block_.store(block.length * 2, std::memory_order_relaxed);
     return block.after(1);
   }
 
@@ -171,9 +170,8 @@ class LoaderSlots {
 
   BlockPool<kSizes>& pool_;
   Cursors cursors_;
-  RunStack spare_;  // The free runs that are in no cursor.
-  RunStack blocks_;
-  std::atomic<Index> next_block_{kSizes.first_block};
+  RunStack spare_;   // The free runs that are in no cursor.
+  RunStack blocks_;  // Never popped: clear() takes them all.
 };
 
 }  // namespace fencepost::method_ids_detail

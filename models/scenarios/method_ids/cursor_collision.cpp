@@ -1,5 +1,5 @@
 // Threads that collide on a loader's cursor, and so give it stripes, still get distinct ids.
-// Bounds: 2 threads, 2 adds and 1 add, on a block with 3 free slots.
+// Bounds: 3 threads, 1 add each, on a block with 3 free slots.
 #include <cassert>
 #include <thread>
 #include "tests/method_ids/sizes.hpp"
@@ -13,12 +13,11 @@ int main() {
   (void)loader.ensure(1);
   Method methods[3];
   MethodId ids[3]{};
+  const auto add = [&](int i) { ids[i] = loader.add(&methods[i]); };
 
-  std::thread one([&] {
-    ids[0] = loader.add(&methods[0]);
-    ids[1] = loader.add(&methods[1]);
-  });
-  std::thread two([&] { ids[2] = loader.add(&methods[2]); });
+  std::thread one(add, 1);
+  std::thread two(add, 2);
+  add(0);
   one.join();
   two.join();
 

@@ -1,5 +1,5 @@
 // Threads that race for one method's id get the same one, which each can resolve at once; no other id stays live.
-// Bounds: 2 threads, 1 call each, on a block with 3 free slots.
+// Bounds: 3 threads, 1 call each, on a block with 3 free slots.
 #include <atomic>
 #include <cassert>
 #include <thread>
@@ -20,12 +20,14 @@ int main() {
   };
   MethodId first{};
   MethodId second{};
+  MethodId third{};
 
   std::thread one([&] { get(first); });
   std::thread two([&] { get(second); });
+  get(third);
   one.join();
   two.join();
 
-  assert(first == second);
+  assert(first == second && second == third);
   assert(loader.count() == 1);
 }
