@@ -108,15 +108,22 @@ function(fencepost_fuzz_target component name)
   fencepost_test(${component} fuzz ${name}_long COMMAND ${command} -max_total_time=120 "${found}" "${corpus}" DEEP)
 endfunction()
 
-# Every models/scenarios/<component>/*.cpp must be verified.
-#   fencepost_scenarios(<component>)
+# Every models/scenarios/<component>/*.cpp must be verified. With ORDERS, they must between them reach every atomic
+# operation in those folders of core/fencepost, and need each order that is above relaxed.
+#   fencepost_scenarios(<component> [ORDERS <folder>...])
 function(fencepost_scenarios component)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ORDERS")
   file(GLOB scenarios CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/scenarios/${component}/*.cpp")
+  set(flags -- "-I${PROJECT_SOURCE_DIR}/core" "-I${PROJECT_SOURCE_DIR}" -Wall -Wextra -Wconversion -Werror)
   foreach(scenario IN LISTS scenarios)
     cmake_path(GET scenario STEM name)
-    fencepost_test(${component} checker ${name} DEPENDS fencepost
-                   COMMAND fencepost check "${scenario}" -- "-I${PROJECT_SOURCE_DIR}/core" "-I${PROJECT_SOURCE_DIR}")
+    fencepost_test(${component} checker ${name} DEPENDS fencepost COMMAND fencepost check "${scenario}" ${flags})
   endforeach()
+  if(arg_ORDERS)
+    list(TRANSFORM arg_ORDERS PREPEND "--only=${PROJECT_SOURCE_DIR}/core/fencepost/")
+    fencepost_test(${component} orders all DEPENDS fencepost
+                   COMMAND fencepost orders --strict ${arg_ORDERS} ${scenarios} ${flags})
+  endif()
 endfunction()
 
 # The program <component>_bench, which ci/bench runs.

@@ -60,30 +60,38 @@ class Row:
         passed = {check: got.output for check, got in self.outcomes.items() if got.result is Result.PASS}
         claims: list[str] = []
         for tools in dict.fromkeys(check.tools for check in passed):
-            outputs = [output for check, output in passed.items() if check.tools == tools]
+            outputs = {check: output for check, output in passed.items() if check.tools == tools}
             lines.append(f"{_totals(outputs)} ({tools})")
             # A second build of the same tests would only say the same again.
-            claims = claims or re.findall(r"^covered: (.+)", "\n".join(outputs), re.MULTILINE)
+            claims = claims or _claims(outputs)
         return list(dict.fromkeys(lines + claims))
 
 
-# What GoogleTest, libFuzzer and `fencepost check` count in their own closing lines.
+# What GoogleTest, libFuzzer and `fencepost check` count in their own closing lines. Each is added up over a row.
 _COUNTS = {
-    "tests": r"^\[  PASSED  \] (\d+) test",
-    "tests SKIPPED": r"^\[  SKIPPED \] (\d+) test",
-    "inputs": r"^Done (\d+) runs",
-    "scenarios verified": r"^verified\b()",
-    "executions": r"^verified\b\D*([\d,]+) execution",
+    r"^\[  PASSED  \] (\d+) test": "tests",
+    r"^\[  SKIPPED \] (\d+) test": "tests SKIPPED",
+    r"^Done (\d+) runs": "inputs",
+    r"^covered: ([\d,]+) executions? under": "executions",
 }
 
 
-def _totals(outputs: list[str]) -> str:
-    text = "\n".join(outputs)
-    found = {unit: re.findall(pattern, text, re.MULTILINE) for unit, pattern in _COUNTS.items()}
-    totals = [
-        f"{sum(int(n.replace(',', '') or 1) for n in counts):,} {unit}" for unit, counts in found.items() if counts
-    ]
-    return re.sub(r"(^|, )(1 \w+)s\b", r"\1\2", ", ".join(totals)) or f"{len(outputs)} passed"
+def _totals(passed: Mapping[Check, str]) -> str:
+    text = "\n".join(passed.values())
+    totals = []
+    for pattern, unit in _COUNTS.items():
+        if counts := re.findall(pattern, text, re.MULTILINE):
+            total = sum(int(count.replace(",", "")) for count in counts)
+            totals.append(f"{total:,} {re.sub(r's(?= |$)', '', unit) if total == 1 else unit}")
+    return ", ".join(totals) or f"{len(passed)} passed"
+
+
+def _claims(passed: Mapping[Check, str]) -> list[str]:
+    """A scenario is named for its property. Any other test speaks for itself."""
+    scenarios = [check.name.split(".")[-1] for check, output in passed.items() if output.startswith("verified: no ")]
+    lines = [line for output in passed.values() for line in output.splitlines() if line.startswith("covered: ")]
+    own = [line.removeprefix("covered: ") for line in lines if not any(re.match(count, line) for count in _COUNTS)]
+    return [f"verified: {', '.join(scenarios)}", *own] if scenarios else own
 
 
 def _worst(outcomes: Iterable[Outcome]) -> Result:

@@ -1,5 +1,5 @@
-// Threads that race to make buffers each get their own, and exactly those past the limit are refused.
-// Bounds: an empty list limited to two buffers; three threads allocate once.
+// Threads that race to make buffers each get their own, and exactly the requests past the limit are refused.
+// Bounds: an empty list limited to three buffers, which fill two blocks of its table; two threads allocate twice.
 #include <algorithm>
 #include <array>
 #include <cassert>
@@ -9,21 +9,20 @@
 #include <fencepost/buffers/free_list.hpp>
 
 int main() {
-  fencepost::FreeList<int, 1> free(2);
-  std::array<fencepost::BufferHandle<int, 1>, 3> buffers;
-  const auto allocate = [&](std::size_t thread) {
+  fencepost::FreeList<int, 1> free(3);
+  std::array<fencepost::BufferHandle<int, 1>, 4> buffers;
+  const auto allocate_two = [&](std::size_t first) {
     try {
-      buffers[thread] = free.allocate();
+      buffers[first] = free.allocate();
+      buffers[first + 1] = free.allocate();
     } catch (const std::bad_alloc&) {
-      assert(free.buffer_count() == 2);
+      assert(free.buffer_count() == 3);
     }
   };
-  {
-    const std::jthread first(allocate, 0U);
-    const std::jthread second(allocate, 1U);
-    allocate(2);
-  }
+  std::thread other(allocate_two, 0U);
+  allocate_two(2);
+  other.join();
   assert(std::ranges::count(buffers, true, [](const auto& buffer) { return buffer == nullptr; }) == 1);
   buffers = {};
-  assert(free.trim() == 2);
+  assert(free.trim() == 3);
 }
