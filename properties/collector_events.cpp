@@ -14,7 +14,7 @@ namespace fencepost::testing {
 namespace {
 
 TEST(CollectorEvents, KeepEveryPropertyAndReachEveryTransition) {
-  constexpr int kScriptsPerCase = 20;
+  constexpr int kScriptsPerCase = 50;
   TransitionSet taken;
   int scripts = 0;
   const auto script =

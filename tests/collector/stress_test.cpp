@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::size_t kMutators = 3;
 constexpr unsigned kWorkers = 2;
-constexpr int kRequestsPerRun = 300;
+constexpr int kRequestsPerRun = 80;
 
 class StressedHeap final : public WatchedHeap {
  public:

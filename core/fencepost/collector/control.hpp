@@ -1,6 +1,7 @@
 // The control thread's loop: it asks the policy for an event, the table for the next state, and the heap for the work.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <exception>
@@ -29,6 +30,15 @@ struct Published {
   mutable std::mutex counters_mutex;
   CollectorCounters counters;
 };
+
+constexpr Phase gross_phase_of(Phase pause) { return static_cast<Phase>(static_cast<int>(pause) - 1); }
+
+static_assert(std::ranges::all_of(kPhases,
+                                  [](const PhaseInfo& info) {
+                                    return info.kind != PhaseKind::kPause ||
+                                           name_of(gross_phase_of(info.phase)) == info.name;
+                                  }),
+              "each pause follows its gross phase");
 
 class Control {
  public:
@@ -135,13 +145,6 @@ class Control {
     if (reclaims_all || phase == Phase::kFinalMark || phase == Phase::kFinalUpdateRefs) {
       net.record_heap(before_pause_, heap_.usage());
     }
-  }
-
-  static Phase gross_phase_of(Phase pause) {
-    for (const PhaseInfo& info : kPhases) {
-      if (info.kind == PhaseKind::kGross && info.name == name_of(pause)) return info.phase;
-    }
-    return Phase::kNone;
   }
 
   // Does the current state's work, and says how it went.

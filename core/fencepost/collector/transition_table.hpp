@@ -201,12 +201,21 @@ inline constexpr std::array kTransitions = [] {
   return table;
 }();
 
+namespace detail {
+
+inline constexpr auto kRowsByStateAndEvent = [] {
+  std::array<std::array<const Transition*, kEventNames.size()>, kStates.size()> rows{};
+  for (const Transition& row : kTransitions) {
+    rows[static_cast<std::size_t>(row.from)][static_cast<std::size_t>(row.event)] = &row;
+  }
+  return rows;
+}();
+
+}  // namespace detail
+
 // Null if the table has no such row.
 constexpr const Transition* find_transition(State from, Event event) {
-  for (const Transition& row : kTransitions) {
-    if (row.from == from && row.event == event) return &row;
-  }
-  return nullptr;
+  return detail::kRowsByStateAndEvent[static_cast<std::size_t>(from)][static_cast<std::size_t>(event)];
 }
 
 // HotSpot's name for the point at which a degenerated collection starts. Empty if none starts in this state.

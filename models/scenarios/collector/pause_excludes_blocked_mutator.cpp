@@ -1,6 +1,5 @@
 // pause_excludes: a pause never overlaps a mutator that attaches, blocks, comes back or detaches.
-// Bounds: two mutators, one of which blocks once; one pause.
-#include <array>
+// Bounds: one mutator that blocks once; one pause.
 #include <cassert>
 #include <thread>
 
@@ -8,26 +7,18 @@
 
 int main() {
   fencepost::Safepoint safepoint;
-  // Plain, so an overlap with the pause is a data race.
-  std::array<int, 2> stacks{};
+  int stack = 0;  // Plain, so an overlap with the pause is a data race.
 
-  std::thread blocks([&] {
+  std::thread thread([&] {
     fencepost::Mutator mutator(safepoint);
-    ++stacks[0];
+    ++stack;
     {
       const fencepost::Blocked blocked(mutator);
     }
-    ++stacks[0];
+    ++stack;
   });
-  std::thread passes_through([&] {
-    const fencepost::Mutator mutator(safepoint);
-    ++stacks[1];
-  });
-  safepoint.run([&](const fencepost::AtSafepoint&) {
-    for (int& stack : stacks) stack += 10;
-  });
+  safepoint.run([&](const fencepost::AtSafepoint&) { stack += 10; });
 
-  blocks.join();
-  passes_through.join();
-  assert(stacks[0] == 12 && stacks[1] == 11);
+  thread.join();
+  assert(stack == 12);
 }

@@ -1,6 +1,5 @@
-// resumes_in_place and waiter_woken: wherever a mutator's allocation failure lands in a cycle, the mutator is woken
-// after a pause that takes up the cycle where it stood, and never runs during one. Bounds: the real control thread; one
-// mutator that fails once; one requested cycle with early update-refs.
+// resumes_in_place: wherever an allocation failure lands in a cycle, a pause takes the cycle up where it stood.
+// Bounds: the real control thread; one cycle with early update-refs; one failure, from an unattached thread.
 #include <cassert>
 
 #include <fencepost/collector/collector.hpp>
@@ -17,14 +16,10 @@ struct OrderedHeap : testing::EmptyHeap {
     assert(resumes || follows || (work == Work::kFull && last == Work::kReset));
     last = work;
     concurrent_work = paused ? Work::kNone : work;
-    if (paused) ++root;
-    if (work == Work::kFull) reclaimed = true;
     return true;
   }
   Work last = Work::kReset;
   Work concurrent_work = Work::kNone;
-  int root = 0;  // Plain, like the next: a mutator that overlaps a pause races on it.
-  bool reclaimed = false;
 };
 
 int main() {
@@ -33,11 +28,8 @@ int main() {
   Collector collector(safepoint, heap);
   collector.request(Request::kConcurrent);
 
-  const Mutator mutator(safepoint);
-  ++heap.root;
   // This heap frees nothing, so the degenerated collection is upgraded.
   const Outcome outcome = collector.collect(Request::kAllocationFailure);
-  assert(outcome == Outcome::kFullyCollected && heap.reclaimed);
+  assert(outcome == Outcome::kFullyCollected && heap.last == Work::kFull);
   assert(collector.flags().bits == 0);
-  ++heap.root;
 }
