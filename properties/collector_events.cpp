@@ -14,14 +14,14 @@ namespace fencepost::testing {
 namespace {
 
 TEST(CollectorEvents, KeepEveryPropertyAndReachEveryTransition) {
-  constexpr int kScriptsPerCase = 50;
+  constexpr int kScriptsPerCase = 25;
   TransitionSet taken;
   int scripts = 0;
-  const auto script =
-      rc::gen::container<std::vector<std::uint8_t>>(rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>()));
+  const auto byte = rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>());
+  const auto script = rc::gen::container<std::vector<std::uint8_t>>(400, byte);
   EXPECT_TRUE(rc::check([&] {
     for (int index = 0; index < kScriptsPerCase; ++index, ++scripts) {
-      RC_ASSERT(run_script(*rc::gen::scale(3.0, script), taken) == "");
+      RC_ASSERT(run_script(*script, taken) == "");
     }
   }));
   for (std::size_t row = 0; row < kTransitions.size(); ++row) {

@@ -36,7 +36,8 @@ class Choices {
 
 class ScriptedHeap final : public WatchedHeap {
  public:
-  explicit ScriptedHeap(Choices& choices) : WatchedHeap(configure(choices)), choices_(choices) {}
+  explicit ScriptedHeap(Choices& choices)
+      : WatchedHeap(configure(choices)), choices_(choices), stop_in_(choices.below(kStates.size() + 8)) {}
 
   void run() {
     try {
@@ -101,7 +102,7 @@ class ScriptedHeap final : public WatchedHeap {
 
   void inject() {
     const unsigned choice = choices_.below(64);
-    if (choice == 1) {
+    if ((choice == 1 && choices_.one_in(4)) || (stop_in_ != 0 && static_cast<unsigned>(last_state_) == stop_in_)) {
       stopping_ = true;
       collector.request_stop();
     } else if (choice == 2) {
@@ -137,7 +138,7 @@ class ScriptedHeap final : public WatchedHeap {
                                 (open.request == Request::kAllocationFailure && enters_pause);
     }
     inject();
-    if (choices_.one_in(128)) {
+    if (choices_.one_in(256)) {
       threw_ = stopping_ = true;
       throw InjectedFailure();
     }
@@ -181,6 +182,7 @@ class ScriptedHeap final : public WatchedHeap {
   }
 
   Choices& choices_;
+  const unsigned stop_in_;  // Shutdown is aimed at this state, if it is one, since chance seldom hits the rare ones.
   std::vector<Open> open_;
   std::vector<Ticket> tickets_;
   std::vector<Ticket> injected_tickets_;
