@@ -45,6 +45,16 @@ std::string counts_text(const CheckReport& report) {
                      report.explore_seconds);
 }
 
+/// Replaces only a program, so that a slip such as "--save a.cpp b.cpp" cannot overwrite a source.
+void save_program(const std::filesystem::path& program, const std::filesystem::path& file) {
+  if (exists(file) && !contents(file).starts_with("\177ELF")) {
+    throw UsageError(fmt::format("--save: '{}' exists, and is not a program", file.string()));
+  }
+  std::error_code error;
+  copy_file(program, file, std::filesystem::copy_options::overwrite_existing, error);
+  if (error) throw UsageError(fmt::format("cannot write '{}': {}", file.string(), error.message()));
+}
+
 /// A failure here is reported, but leaves the verdict and the exit code alone.
 void draw(const CheckReport& report, const std::filesystem::path& file, const ScratchFolder& folder) {
   try {
@@ -103,8 +113,10 @@ int run_check(CheckOptions options) {
   const Stopwatch compiling;
   if (options.search.program.empty()) {
     options.search.program = folder / "program";
-    unless_interrupted(
-        [&] { build({options.sources, options.flags, options.search.program, options.search.volatile_is_atomic}); });
+    unless_interrupted([&] {
+      build({options.sources, options.flags, options.search.program, options.search.volatile_is_atomic});
+      if (!options.save.empty()) save_program(options.search.program, options.save);
+    });
   }
   const double compile_seconds = options.sources.empty() ? 0 : compiling.seconds();
 

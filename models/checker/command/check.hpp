@@ -32,6 +32,7 @@ struct CheckOptions {
   std::vector<std::string> flags;
   SearchRequest search;  ///< Its program is set if that is already built.
   Dialect dialect;
+  std::filesystem::path save;  ///< Where to keep a copy of the built program.
   std::filesystem::path graph;
   bool json = false;
   bool all_steps = false;

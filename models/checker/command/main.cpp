@@ -136,6 +136,9 @@ class CheckCommand {
     command_.add_flag("--gdb", options_.gdb, "Run the counterexample under gdb, up to its fault")->excludes("--json");
     command_.add_option("--built", built_, "Check a program that is already built. Its arguments follow --")
         ->type_name("PROGRAM");
+    command_.add_option("--save", save_, "Keep the built program, for --built")
+        ->excludes("--built")
+        ->type_name("PROGRAM");
   }
 
   bool chosen() const { return command_.parsed(); }
@@ -148,6 +151,7 @@ class CheckCommand {
       search.program = existing_files({built_})[0];
       search.arguments = after_dashes;
     }
+    options_.save = save_;
     search.seed = seed_;
     search.max_executions = max_executions_;
     if (random_) {
@@ -183,6 +187,7 @@ class CheckCommand {
   std::string graph_;
   std::string token_;
   std::string built_;
+  std::string save_;
   bool random_ = false;
   std::uint64_t seed_ = 1;
   std::uint64_t max_executions_ = 0;

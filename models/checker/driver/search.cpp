@@ -93,7 +93,7 @@ Ending run_program(const SearchRequest& request, Channel& channel, const std::fi
   argv.insert(argv.end(), request.arguments.begin(), request.arguments.end());
   Ending ending;
   if (request.under_debugger) {
-    argv.insert(argv.begin(), {"gdb", "-quiet", "-ex", "run", "--args"});
+    argv.insert(argv.begin(), {"gdb", "-quiet", "-ex", "run", "-ex", "backtrace", "--args"});
     run_on_terminal(argv, variable);
     return ending;
   }
@@ -147,7 +147,9 @@ std::string cause_of_gap(const Gap& gap, const Ending& ending) {
 /// Why a search that found no fault proves nothing. Empty only if it is a proof.
 std::string doubt(Mode mode, const Results& results, const Ending& ending) {
   if (!results.finished) return cause_of_silence(ending);
-  if (results.gap.cause != Gap::Cause::kNone) return cause_of_gap(results.gap, ending);
+  const bool sampled = mode == Mode::kRandom || mode == Mode::kFuzz;
+  const bool sample_ended = sampled && results.gap.cause == Gap::Cause::kStopped;  // The only way that a sample ends.
+  if (results.gap.cause != Gap::Cause::kNone && !sample_ended) return cause_of_gap(results.gap, ending);
   if (mode == Mode::kReplay) return "the replayed execution has no fault, and no other was explored";
   if (mode != Mode::kExhaustive) return "the executions were only sampled";
   if (results.executions == 0) return "no execution ran to its end";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "models/checker/report/phrases.hpp"
 #include "models/checker/report/relevance.hpp"
@@ -125,11 +126,25 @@ class Narrator {
     if (both) finding_.links.push_back({Link::Kind::kClashes, rows_[trace_.earlier], rows_[trace_.later]});
   }
 
+  /// The last notification that came after row `since`, the waiter's last step before its wait.
+  void link_to_lost_notification(const Step& wait, std::size_t since, std::size_t row) {
+    for (const auto& [index, from] : rows_ | std::views::reverse) {
+      const Step& step = step_at(index);
+      const bool notifies = step.operation == Operation::kNotifyOne || step.operation == Operation::kNotifyAll;
+      if (!notifies || from <= since || step.place.address != wait.place.address) continue;
+      finding_.rows[row].note = fmt::format("misses the notification of step {}", from + 1);
+      finding_.links.push_back({Link::Kind::kMisses, from, row});
+      return;
+    }
+  }
+
   void add_stuck_threads() {
     finding_.headline = word(trace_.kind);
     for (const Step& step : stuck_of(trace_)) {
       const std::string action = stuck_action_of(step, names_);
-      add_row(step.thread, step.stack, action, true);
+      const std::size_t since = last_rows_.contains(step.thread) ? last_rows_[step.thread] : 0;
+      const std::size_t row = add_row(step.thread, step.stack, action, true);
+      if (step.operation == Operation::kWait) link_to_lost_notification(step, since, row);
       finding_.remarks.push_back(remark_at(step.stack, names_.thread(step.thread) + " " + action, debug_));
     }
     for (const Step& step : stuck_of(trace_)) {
@@ -171,9 +186,11 @@ void add_load_buffering(const LoadBufferingRace& race, DebugInfo& debug, Finding
   const std::string onward = add(race.onward, "then writes", ", which AArch64 may make visible before that read");
   add(race.write, "can then write", ", and the read may see it");
   finding.notes = names.legend();
+  const Dialect& dialect = debug.dialect();
   finding.notes.push_back(fmt::format("To remove the race, make the read at {} {}, or the write at {} {}.", read,
-                                      debug.dialect().word(Order::kAcquire), onward,
-                                      debug.dialect().word(Order::kRelease)));
+                                      dialect.word(releases(race.read.order) ? Order::kAcqRel : Order::kAcquire),
+                                      onward,
+                                      dialect.word(acquires(race.onward.order) ? Order::kAcqRel : Order::kRelease)));
 }
 
 }  // namespace

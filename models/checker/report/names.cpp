@@ -125,11 +125,23 @@ std::string Names::place(const Step& step) {
   return fmt::format("{:#x}", place.address);
 }
 
+std::string Names::pointee(std::uint64_t address, const Die& type) {
+  if (const std::optional<Object> found = object_at(address))
+    return name(*found, address, type.size(), Depth::kOutermost);
+  if (std::string symbol = debug_.symbol(address); !symbol.empty()) return symbol;
+  // No step touches the object, but a name still shows where the same pointer turns up again.
+  constexpr std::uint64_t kLowestObject = 1U << 16U;
+  if (type.size() == 0 || address < kLowestObject || address % 4 != 0 || address >> 48U != 0) return "";
+  Place& place = unseen_.emplace_back();
+  place.base = address;
+  place.block_size = type.size();
+  blocks_.try_emplace(address, Block{&place, type, ""});
+  return pointee(address, type);
+}
+
 std::string Names::value(const Step& step, Value value) {
-  return format_value(value, step.place.size, type_of(step), [&](std::uint64_t address, std::uint64_t size) {
-    const std::optional<Object> found = object_at(address);
-    return found ? name(*found, address, size, Depth::kOutermost) : debug_.symbol(address);
-  });
+  return format_value(value, step.place.size, type_of(step),
+                      [this](std::uint64_t address, const Die& type) { return pointee(address, type); });
 }
 
 bool Names::is_internal(const Step& step) {
@@ -143,6 +155,10 @@ bool Names::is_internal(const Step& step) {
 std::vector<std::string> Names::legend() {
   std::vector<std::string> lines;
   for (const Block* block : named_) {
+    if (block->place->storage != Place::Storage::kHeap) {
+      lines.push_back(fmt::format("{}: whatever is at {:#x}", block->label, block->place->base));
+      continue;
+    }
     const Frames frames = debug_.frames(block->place->origin);
     const std::size_t user = first_user_frame(frames);
     lines.push_back(fmt::format("{}: {} that {} allocated{}", block->label, counted(block->place->block_size, "byte"),

@@ -1,6 +1,7 @@
 // Names the threads, places and values of one execution as its author would.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <span>
 #include <string>
@@ -48,6 +49,7 @@ class Names {
   std::optional<Object> object(const Place& place);
   std::optional<Object> object_at(std::uint64_t address);
   static Part part(const Object& object, std::uint64_t address, std::uint64_t size, Depth depth);
+  std::string pointee(std::uint64_t address, const Die& type);
   Die type_of(const Step& step);
   std::string name(const Object& object, std::uint64_t address, std::uint64_t size, Depth depth);
 
@@ -56,6 +58,7 @@ class Names {
   std::map<ThreadId, std::size_t> threads_;
   std::map<std::uint64_t, Block> blocks_;
   std::map<std::uint64_t, const Place*> frames_;  ///< A place in each stack frame and thread-local block seen.
+  std::deque<Place> unseen_;                      ///< Objects that are only pointed at.
   std::vector<const Block*> named_;
 };
 

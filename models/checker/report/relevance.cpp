@@ -40,22 +40,27 @@ Marks causes_of_fault(const Trace& trace) {
   return causes;
 }
 
-/// Steps on a place that one thread keeps to itself, or that none writes, say nothing about the order of threads.
+/// Steps on a place that one thread keeps to itself, or that none writes once there are several threads, say nothing
+/// about the order of threads. Nor do those that come before the first thread is started.
 Marks communicating_steps(const Trace& trace) {
+  const std::span<const Step> all = steps_of(trace);
+  const auto first_spawn = std::ranges::find(all, Operation::kSpawn, &Step::operation);
+  const std::span<const Step> concurrent(first_spawn == all.end() || trace.omitted > 0 ? all.begin() : first_spawn,
+                                         all.end());
   struct Use {
     ThreadSet threads = 0;
     bool written = false;
   };
   std::map<std::uint64_t, Use> uses;
-  for (const std::span<const Step> steps : {steps_of(trace), stuck_of(trace)}) {
+  for (const std::span<const Step> steps : {concurrent, stuck_of(trace)}) {
     for (const Step& step : steps) {
       Use& use = uses[step.place.address];
       use.threads |= only(step.thread);
       use.written = use.written || (step.operation != Operation::kLoad && step.operation != Operation::kPlainRead);
     }
   }
-  Marks marks;
-  for (const Step& step : steps_of(trace)) {
+  Marks marks(all.size() - concurrent.size());
+  for (const Step& step : concurrent) {
     const Use& use = uses[step.place.address];
     marks.push_back(step.place.storage == Place::Storage::kNone || (use.written && std::popcount(use.threads) > 1));
   }
@@ -63,12 +68,40 @@ Marks communicating_steps(const Trace& trace) {
 }
 
 bool is_users_step(const Step& step, bool communicates, DebugInfo& debug, Names& names) {
-  if (step.operation == Operation::kFinish || step.operation == Operation::kFree) return false;
+  if (step.operation == Operation::kFinish) return false;
   if (step.operation == Operation::kSpawn) return true;
   const Frames frames = debug.frames(step.stack);
   const std::size_t user = first_user_frame(frames);
   if (user == frames.size() || names.is_internal(step)) return false;
   return communicates || !is_access(step.operation) || !calls_library(frames, user);
+}
+
+void drop_repeated_loads(std::span<const Step> steps, Marks& shown) {
+  for (std::size_t index = 1; index < steps.size(); ++index) {
+    const Step& step = steps[index];
+    const Step& before = steps[index - 1];
+    if (step.operation == Operation::kLoad && before.operation == step.operation && before.thread == step.thread &&
+        before.place.address == step.place.address && before.source == step.source && before.order == step.order) {
+      shown[index] = false;
+    }
+  }
+}
+
+/// A thread that is stuck in a wait gets a last row for it. Its start would be listed before notifications that it
+/// missed, since the trace does not order the two, so it goes, with an unlock that no other thread takes up.
+void drop_last_waits(const Trace& trace, Marks& shown) {
+  const std::span<const Step> steps = steps_of(trace);
+  for (const Step& stuck : stuck_of(trace)) {
+    Marks without = shown;
+    for (std::size_t index = steps.size(); stuck.operation == Operation::kWait && index-- > 0;) {
+      const Step& step = steps[index];
+      if (step.thread != stuck.thread) continue;
+      without[index] = false;
+      if (step.operation == Operation::kWait) shown = without;
+      const bool taken_up = std::ranges::count(steps, static_cast<std::int32_t>(index), &Step::source) > 0;
+      if (step.operation != Operation::kUnlock || taken_up) break;
+    }
+  }
 }
 
 void keep_only(Marks& shown, const Marks& wanted) {
@@ -91,6 +124,9 @@ Selection select_steps(const Trace& trace, DebugInfo& debug, Names& names) {
   const Marks communicating = communicating_steps(trace);
   Marks users;
   for (const Step& step : steps) users.push_back(is_users_step(step, communicating[users.size()], debug, names));
+
+  drop_repeated_loads(steps, users);
+  drop_last_waits(trace, users);
 
   Marks chosen = users;
   keep_only(chosen, communicating);

@@ -98,7 +98,7 @@ std::string format_signed(Value value, std::uint64_t size) {
 /// A large number is more likely an address, or fields packed into a word, than a count.
 std::string format_word(Value value, std::uint64_t size, const PointerNamer& target) {
   if (size == sizeof(std::uint64_t)) {
-    if (const std::string name = target(static_cast<std::uint64_t>(value), 0); !name.empty()) return "&" + name;
+    if (const std::string name = target(static_cast<std::uint64_t>(value), {}); !name.empty()) return "&" + name;
   }
   return value >> 31U == 0 ? fmt::format("{}", value) : fmt::format("{:#x}", value);
 }
@@ -156,7 +156,7 @@ std::string format_value(Value value, std::uint64_t size, const Die& type, const
   if (bare.is_record()) return format_record(value, bare, target);
   if (bare.tag() == DW_TAG_enumeration_type) return format_enumerator(value, size, bare);
   if (bare.tag() == DW_TAG_pointer_type) {
-    const std::string name = target(static_cast<std::uint64_t>(value), bare.pointee().size());
+    const std::string name = target(static_cast<std::uint64_t>(value), bare.pointee());
     return value == 0 ? "null" : name.empty() ? fmt::format("{:#x}", value) : "&" + name;
   }
   const std::uint64_t encoding = bare.number(DW_AT_encoding).value_or(0);

@@ -27,8 +27,8 @@ Part find_part(const Die& type, std::uint64_t offset, std::uint64_t size, Depth 
 /// A short name for a type, without namespaces or template arguments.
 std::string type_name(const Die& type);
 
-/// Names what an address points at, given the size of that. Returns nothing if it cannot.
-using PointerNamer = std::function<std::string(std::uint64_t address, std::uint64_t size)>;
+/// Names what an address points at, given the type of that if it is known. Returns nothing if it cannot.
+using PointerNamer = std::function<std::string(std::uint64_t address, const Die& type)>;
 
 /// `type` may be empty.
 std::string format_value(Value value, std::uint64_t size, const Die& type, const PointerNamer& target);
