@@ -70,7 +70,7 @@ class Wording(unittest.TestCase):
         self.assertIn("--model x86-64 finds another fault", text)
 
     def test_a_cut_search_under_x86_shows_nothing(self) -> None:
-        text = self.fault("fault_before_endless", "--time-limit", "0.5")
+        text = self.fault("fault_before_endless", "--time-limit", "1")
         self.assertNotIn("cannot happen on x86-64", text)
         self.assertIn("is not known", text)
 

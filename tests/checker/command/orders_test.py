@@ -82,7 +82,7 @@ class Orders(unittest.TestCase):
         self.assertEqual(site_at(report, "weakened.c", "acquire")["status"], "needed")
 
     def test_a_cut_search_never_suggests(self) -> None:
-        words = ("--time-limit-each", "0.5", "weakened.c", "--", "-DEXPLODES")
+        words = ("--time-limit-each", "1", "weakened.c", "--", "-DEXPLODES")
         code, report = run_json("orders", "--strict", *words)
         self.assertEqual((code, report["verdict"]), (INCONCLUSIVE, "verified"))
         self.assertEqual(site_at(report, "weakened.c", "acquire")["status"], "unknown")

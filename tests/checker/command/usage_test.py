@@ -181,7 +181,7 @@ class Stopping(unittest.TestCase):
         return command
 
     def test_time_limit_gives_the_counts_so_far(self) -> None:
-        code, report = run_json("check", "--built", built("faults.cpp"), "--time-limit", "0.7", "--", "endless")
+        code, report = run_json("check", "--built", built("faults.cpp"), "--time-limit", "1", "--", "endless")
         self.assertEqual((code, report["message"]), (INCONCLUSIVE, "the time limit was reached"))
         self.assertGreater(report["executions"], 0)
 
@@ -211,7 +211,7 @@ class Stopping(unittest.TestCase):
         wait_until(lambda: processes_of(built("faults.cpp")) == 0)
 
     def test_progress_shows_only_on_a_terminal(self) -> None:
-        words: list[str | Path] = ["check", "--built", built("faults.cpp"), "--time-limit", "0.7", "--", "endless"]
+        words: list[str | Path] = ["check", "--built", built("faults.cpp"), "--time-limit", "1", "--", "endless"]
         self.assertEqual(run(*words).stderr, "")
         screen, terminal = pty.openpty()
         subprocess.run([FENCEPOST, *words], stdout=subprocess.DEVNULL, stderr=terminal)

@@ -49,6 +49,7 @@ int main(void) {
   /* The second call is reached only once the first is weakened, and fails only if it is weakened too. */
   if (is_ready(0) && !get(&data[0]) && is_ready(1)) assert(get(&data[1]));
 #elif defined(EXPLODES)
+  count_up(0);
   if (is_ready(0) && !get(&data[0])) {
     for (int i = 1; i < 8; ++i) pthread_create(&threads[i], 0, count_up, 0);
     for (int i = 1; i < 8; ++i) pthread_join(threads[i], 0);
