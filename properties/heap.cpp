@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <iostream>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,16 @@ namespace {
 TEST(Heap, AgreesWithItsShadowAndLogsAPathThroughTheTable) {
   Coverage coverage;
   std::size_t scripts = 0;
-  const auto word = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>());
+  constexpr std::size_t kMaxMoves = 5000;
+  const auto word = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()));
   ASSERT_TRUE(rc::check([&] {
+    // Only the length shrinks, to the move that fails. Trying to drop each run of moves would take minutes.
     const std::uint32_t settings = *word;
+    const auto moves = *rc::gen::noShrink(rc::gen::container<std::vector<std::uint32_t>>(kMaxMoves, word));
+    const std::size_t length = *rc::gen::inRange<std::size_t>(0, kMaxMoves);
     const fencepost::test::ScratchFile file("gc.log");
     fencepost::LogSink log(file.path);
-    Script::run(settings, *rc::gen::scale(50, rc::gen::container<std::vector<std::uint32_t>>(word)), coverage, &log);
+    Script::run(settings, std::span(moves).first(length), coverage, &log);
     RC_ASSERT(fencepost::testing::trace_gc_log(file.text()).error == std::string());
     ++scripts;
   }));

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "tests/heap/reference/barriers.hpp"
+#include "tests/heap/reference/marker.hpp"
 
 namespace reference_heap {
 
@@ -28,9 +28,16 @@ struct TinyHeap {
     return object;
   }
 
+  void mark_what_is_queued() {
+    barriers.queue().retired.take_all().for_each([&](Object* object) { marker.push(object); });
+    marker.trace(Marker::Discovery::kOn);
+  }
+
   std::size_t marks_in_to_space() {
     std::size_t marks = 0;
-    space.for_each_marked(space.regions()[1], [&](Object*) { ++marks; });
+    for (const Region& region : space.regions()) {
+      if (!region.in_collection_set) space.for_each_marked(region, [&](Object*) { ++marks; });
+    }
     return marks;
   }
 
@@ -38,6 +45,7 @@ struct TinyHeap {
   Space space{{.regions = 2, .region_words = 64, .lab_words = 16, .refuse = [this](Purpose) { return full; }}};
   Barriers barriers{space};
   Barriers::Thread first{barriers}, second{barriers}, third{barriers};
+  Marker marker{space, barriers};
   Slot root{nullptr};
 };
 

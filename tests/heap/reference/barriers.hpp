@@ -57,6 +57,7 @@ class Barriers {
   // `value` came from allocate() or load(), with no safepoint since. If this throws, nothing is stored.
   void store(Thread& thread, Slot& slot, Object* value) {
     // Acquire: pairs with the store below. A new object must be seen as marked, or marking would scan it half made.
+    // Only ISO C++ allows that failure: on hardware the marker's address dependency prevents it.
     if (marking_) keep_alive(thread, slot.load(std::memory_order_acquire));
     // Release: publishes the value's contents and mark to heal().
     slot.store(value, std::memory_order_release);

@@ -37,7 +37,7 @@ struct Lab {
   Word* take(std::size_t words) { return std::exchange(top, top + words); }
 };
 
-// The atomics here and in the bitmap are relaxed: they publish nothing, and totals are read only in a pause.
+// The atomics here and in the bitmap publish nothing, and totals are read only in a pause.
 struct Region {
   std::atomic<std::size_t> live_words{0};
   bool in_collection_set = false;  // Changes only in a pause.
@@ -100,7 +100,8 @@ class Space {
   // As set_mark(), and counts the object as live.
   bool mark_live(const Object* object) {
     if (!set_mark(object)) return false;
-    region_of(object).live_words.fetch_add(object->shape.words(), std::memory_order_relaxed);
+    // Acquire: pairs with nothing. It rules out load buffering, which the checker does not explore.
+    region_of(object).live_words.fetch_add(object->shape.words(), std::memory_order_acquire);
     return true;
   }
 
