@@ -28,6 +28,9 @@ foreach(header IN LISTS headers)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/${support}/${header}" COPYONLY)
 endforeach()
 install(DIRECTORY include DESTINATION "${support}")
+# A link, so that a scenario that is added, changed or removed takes effect at once.
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/models/hotspot" "${PROJECT_BINARY_DIR}/${support}/hotspot" SYMBOLIC)
+install(DIRECTORY ../hotspot DESTINATION "${support}")
 
 include(command.cmake)
 add_dependencies(fencepost fencepost_runtime)

@@ -74,6 +74,7 @@ CheckReport check(const SearchRequest& request, const Dialect& dialect, bool all
   const Stopwatch stopwatch;
   CheckReport report{request.model, search(request), {}, {}, "", 0, 0};
   report.explore_seconds = stopwatch.seconds();
+  report.assumptions = dialect.assumptions;
   report.finding = explain(report.result, request.program, dialect, all_steps);
   if (report.result.verdict != Verdict::kViolation) return report;
 
@@ -127,7 +128,7 @@ int run_check(CheckOptions options) {
   line.show("");
 
   if (!options.graph.empty()) draw(report, options.graph, folder);
-  fmt::print("{}", options.json ? to_json(report) : to_text(report));
+  fmt::print("{}", options.json ? to_json(report) : to_text(report) + assumptions_text(report.assumptions));
   if (options.gdb && report.result.verdict == Verdict::kViolation) {
     std::fflush(stdout);
     apply_token(report.token, options.search);

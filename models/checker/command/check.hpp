@@ -20,6 +20,7 @@ struct CheckReport {
   std::string token;
   double compile_seconds = 0;
   double explore_seconds = 0;
+  std::vector<std::string> assumptions = {};
 };
 
 /// Searches a built program, and explains the result.

@@ -56,6 +56,7 @@ Json check_json(const CheckReport& report) {
           {"locations", remarks_json(report.finding)},
           {"steps", steps_json(report.finding)},
           {"x86_64", or_null(report.on_x86 ? word(*report.on_x86) : "")},
+          {"assumptions", report.assumptions},
           {"replay", or_null(report.token)},
           {"graph", or_null(violation ? to_dot(report.finding) : "")},
           {"text", to_text(report)}};
@@ -115,8 +116,49 @@ Json survey_json(const Survey& survey) {
   return {{"verdict", word(survey.verdict)},
           {"model", word(survey.model)},
           {"sites", std::move(sites)},
+          {"assumptions", survey.dialect.assumptions},
           {"scenarios", std::move(scenarios)},
           {"seconds", {{"compile", survey.compile_seconds}, {"total", survey.seconds}}}};
+}
+
+Json unit_json(const UnitReview& unit) {
+  Json scenarios = Json::array();
+  for (const ScenarioRun& run : unit.runs) {
+    scenarios.push_back({{"file", run.source.string()},
+                         {"build", run.product ? "product" : "debug"},
+                         {"error", or_null(run.error)},
+                         {"check", run.report ? check_json(*run.report) : Json()}});
+  }
+  return {{"name", unit.name},
+          {"verdict", or_null(unit.runs.empty() ? "" : word(unit.worst().verdict()))},
+          {"result", result_of(unit)},
+          {"executions", unit.executions()},
+          {"assumptions", unit.assumptions},
+          {"scenarios", std::move(scenarios)}};
+}
+
+Json review_json(const Review& review) {
+  Json units = Json::array();
+  Json kind;
+  std::uint64_t executions = 0;
+  for (const UnitReview& unit : review.units) {
+    units.push_back(unit_json(unit));
+    executions += unit.executions();
+    if (kind.is_null() && !unit.runs.empty() && unit.worst().report) {
+      kind = or_null(word(unit.worst().report->result.results->trace.kind));
+    }
+  }
+  Json sites = Json::array();
+  for (const Judgement& judgement : review.orders) sites.push_back(site_json(judgement));
+  Json unreached = Json::array();
+  for (const Unreached& each : review.unreached) {
+    unreached.push_back({{"file", short_path(each.file)}, {"lines", each.lines}, {"cause", each.cause}});
+  }
+  return {
+      {"verdict", word(review.verdict)}, {"kind", std::move(kind)},           {"executions", executions},
+      {"model", word(review.model)},     {"base", or_null(review.base)},      {"units", std::move(units)},
+      {"sites", std::move(sites)},       {"unreached", std::move(unreached)}, {"seconds", {{"total", review.seconds}}},
+      {"markdown", to_markdown(review)}};
 }
 
 }  // namespace
@@ -124,5 +166,7 @@ Json survey_json(const Survey& survey) {
 std::string to_json(const CheckReport& report) { return dump(check_json(report)); }
 
 std::string to_json(const Survey& survey) { return dump(survey_json(survey)); }
+
+std::string to_json(const Review& review) { return dump(review_json(review)); }
 
 }  // namespace fencepost::checker

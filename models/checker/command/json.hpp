@@ -4,11 +4,13 @@
 #include <string>
 
 #include "models/checker/command/check.hpp"
+#include "models/checker/command/hotspot.hpp"
 #include "models/checker/command/orders.hpp"
 
 namespace fencepost::checker {
 
 std::string to_json(const CheckReport& report);
 std::string to_json(const Survey& survey);
+std::string to_json(const Review& review);
 
 }  // namespace fencepost::checker

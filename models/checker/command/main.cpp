@@ -10,11 +10,13 @@
 
 #include "models/checker/command/check.hpp"
 #include "models/checker/command/exit_code.hpp"
+#include "models/checker/command/hotspot.hpp"
 #include "models/checker/command/orders.hpp"
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/interrupt.hpp"
 #include "models/checker/driver/scratch.hpp"
 #include "models/checker/driver/token.hpp"
+#include "models/checker/hotspot/jdk.hpp"
 #include "models/checker/report/words.hpp"
 
 namespace fencepost::checker {
@@ -63,12 +65,11 @@ CLI::Validator number_from(double least, const std::string& expected) {
 }
 
 /// The options that every subcommand has.
-class CommonOptions {
+class SearchOptions {
  public:
-  CommonOptions(CLI::App& command, const std::string& about_files) {
+  explicit SearchOptions(CLI::App& command) {
     search_.jobs = usable_cores();
     command.footer(kFooter);
-    command.add_option("FILE", files_, about_files)->type_name("");
     command.add_option("--model", model_, "The memory model. Only the default, c++20, covers AArch64")
         ->check(CLI::IsMember(Words(kModelNames.begin(), kModelNames.end())))
         ->option_text("c++20|rc11|x86-64|sc");
@@ -77,8 +78,6 @@ class CommonOptions {
         ->type_name("N");
     add_seconds(command, "--time-limit", search_.time_limit, "Stop searching after this long");
     command.add_flag("--json", json_, "Print one JSON object");
-    command.add_flag("--volatile-is-atomic", search_.volatile_is_atomic, "Treat volatile accesses as relaxed atomics");
-    add_paths(command, "--wrappers", wrappers_, "Report operations in this file or folder at their callers");
   }
 
   static void add_seconds(CLI::App& command, const std::string& name, TimeLimit& limit, const std::string& about) {
@@ -86,6 +85,31 @@ class CommonOptions {
                name, [&limit](double seconds) { limit = seconds; }, about)
         ->check(number_from(1e-9, "a positive number of seconds"))
         ->type_name("SECONDS");
+  }
+
+  template <typename Options>
+  void fill(Options& options, const Words& flags) const {
+    options.flags = flags;
+    options.search = search_;
+    options.search.model = static_cast<Model>(std::ranges::find(kModelNames, model_) - kModelNames.begin());
+    options.json = json_;
+  }
+
+ private:
+  std::string model_{word(Model::kCpp20)};
+  SearchRequest search_;
+  bool json_ = false;
+};
+
+/// The options of the subcommands that compile the user's own files.
+class CommonOptions : public SearchOptions {
+ public:
+  CommonOptions(CLI::App& command, const std::string& about_files) : SearchOptions(command) {
+    command.add_option("FILE", files_, about_files)->type_name("");
+    command.add_flag("--volatile-is-atomic", volatile_is_atomic_, "Treat volatile accesses as relaxed atomics");
+    add_paths(command, "--wrappers", wrappers_, "Report operations in this file or folder at their callers");
+    command.add_option("--jdk", jdk_, "Compile against this JDK source tree's HotSpot, through the adapter")
+        ->type_name("DIR");
   }
 
   static void add_paths(CLI::App& command, const std::string& name, Words& paths, const std::string& about) {
@@ -98,20 +122,23 @@ class CommonOptions {
   /// Fills the members that the subcommands' options share.
   template <typename Options>
   void fill(Options& options, const Words& flags) const {
+    SearchOptions::fill(options, flags);
     options.sources = existing_files(files_);
-    options.flags = flags;
-    options.search = search_;
-    options.search.model = static_cast<Model>(std::ranges::find(kModelNames, model_) - kModelNames.begin());
+    options.search.volatile_is_atomic = volatile_is_atomic_;
     options.dialect.wrappers = canonical_paths(wrappers_);
-    options.json = json_;
+    if (!jdk_) return;
+    options.flags = Jdk(*jdk_).flags(flags);
+    Jdk::configure(options.search);
+    Jdk::configure(options.dialect);
+    for (const auto& source : options.sources)
+      add_assumptions(inputs_of(source, options.flags), options.dialect.assumptions);
   }
 
  private:
   Words files_;
   Words wrappers_;
-  std::string model_{word(Model::kCpp20)};
-  SearchRequest search_;
-  bool json_ = false;
+  std::optional<std::string> jdk_;
+  bool volatile_is_atomic_ = false;
 };
 
 class CheckCommand {
@@ -256,6 +283,32 @@ class BuildCommand {
   bool volatile_is_atomic_ = false;
 };
 
+class HotspotCommand {
+ public:
+  explicit HotspotCommand(CLI::App& app)
+      : command_(*app.add_subcommand("hotspot", "Check a JDK's own concurrency code")), search_(command_) {
+    command_.add_option("DIR", tree_, "A JDK source tree")->required()->type_name("");
+    command_.add_option("UNIT", options_.units, "The units to check (default: all)")->type_name("");
+    command_.add_option("--base", options_.base, "Review what the git checkout has changed since this revision")
+        ->type_name("REV");
+    command_.add_flag("--markdown", options_.markdown, "Print a summary to paste into a review")->excludes("--json");
+  }
+
+  bool chosen() const { return command_.parsed(); }
+
+  int run(const Words& flags) {
+    search_.fill(options_, flags);
+    options_.tree = tree_;
+    return run_hotspot(options_);
+  }
+
+ private:
+  CLI::App& command_;
+  SearchOptions search_;
+  HotspotOptions options_;
+  std::string tree_;
+};
+
 int run_command(const Words& words) {
   CLI::App app("A weak-memory model checker for unchanged C and C++.", "fencepost");
   app.set_version_flag("--version", "fencepost " FENCEPOST_VERSION);
@@ -263,6 +316,7 @@ int run_command(const Words& words) {
   CheckCommand check(app);
   OrdersCommand orders(app);
   BuildCommand build_only(app);
+  HotspotCommand hotspot(app);
 
   const auto dashes = std::ranges::find(words, "--");
   const Words after_dashes(dashes == words.end() ? dashes : dashes + 1, words.end());
@@ -277,6 +331,7 @@ int run_command(const Words& words) {
   if (check.chosen()) return check.run(after_dashes);
   if (orders.chosen()) return orders.run(after_dashes);
   if (build_only.chosen()) return build_only.run(after_dashes);
+  if (hotspot.chosen()) return hotspot.run(after_dashes);
   fmt::print(stderr, "{}", app.help());
   return kExitUsage;
 }

@@ -42,19 +42,6 @@ std::string callers_text(const Judgement& judgement) {
   return text;
 }
 
-std::string site_text(const Judgement& judgement, const Dialect& dialect, bool counterexamples) {
-  const SourceSite& site = judgement.site;
-  std::string text = fmt::format("{}: {}: {} {}", to_text(site.position), word(judgement.status), word(site.role),
-                                 dialect.word(site.order));
-  if (judgement.suggested) text += " -> " + dialect.word(*judgement.suggested);
-  if (!judgement.wrapper.empty()) text += fmt::format(" (in {})", judgement.wrapper);
-  if (judgement.given_suggestions) text += ", once the suggestions above are taken";
-  if (!judgement.cause.empty()) text += fmt::format(" ({})", judgement.cause);
-  text += '\n';
-  for (const Evidence& evidence : judgement.evidence) text += evidence_text(evidence, dialect, counterexamples);
-  return text + callers_text(judgement);
-}
-
 std::string summary_text(const Survey& survey, bool counterexamples) {
   const auto passing = std::ranges::count_if(
       survey.scenarios, [](const ScenarioReport& each) { return each.result.verdict == Verdict::kVerified; });
@@ -86,6 +73,19 @@ std::string to_text(const Evidence& evidence) {
                      race ? "" : "\n" + hardware_verdict(evidence.kind, evidence.on_x86) + "\n");
 }
 
+std::string to_text(const Judgement& judgement, const Dialect& dialect, bool counterexamples) {
+  const SourceSite& site = judgement.site;
+  std::string text = fmt::format("{}: {}: {} {}", to_text(site.position), word(judgement.status), word(site.role),
+                                 dialect.word(site.order));
+  if (judgement.suggested) text += " -> " + dialect.word(*judgement.suggested);
+  if (!judgement.wrapper.empty()) text += fmt::format(" (in {})", judgement.wrapper);
+  if (judgement.given_suggestions) text += ", once the suggestions above are taken";
+  if (!judgement.cause.empty()) text += fmt::format(" ({})", judgement.cause);
+  text += '\n';
+  for (const Evidence& evidence : judgement.evidence) text += evidence_text(evidence, dialect, counterexamples);
+  return text + callers_text(judgement);
+}
+
 std::string to_text(const Survey& survey, bool counterexamples) {
   std::string text;
   for (const auto& [source, result, finding] : survey.scenarios) {
@@ -93,8 +93,9 @@ std::string to_text(const Survey& survey, bool counterexamples) {
     text += fmt::format("{}: {} as written: {}\n{}\n", source.string(), word(result.verdict), finding.headline,
                         to_text(finding));
   }
-  for (const Judgement& judgement : survey.sites) text += site_text(judgement, survey.dialect, counterexamples);
-  return printable(text + (survey.sites.empty() ? "" : "\n") + summary_text(survey, counterexamples));
+  for (const Judgement& judgement : survey.sites) text += to_text(judgement, survey.dialect, counterexamples);
+  return printable(text + (survey.sites.empty() ? "" : "\n") + summary_text(survey, counterexamples)) +
+         assumptions_text(survey.dialect.assumptions);
 }
 
 int run_orders(OrdersOptions options) {

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "models/checker/driver/interrupt.hpp"
+#include "models/checker/driver/parallel.hpp"
+#include "models/checker/orders/callers.hpp"
 #include "models/checker/orders/judge.hpp"
 #include "models/checker/orders/unreached.hpp"
 #include "models/checker/report/explain.hpp"
@@ -17,29 +16,12 @@
 namespace fencepost::checker {
 namespace {
 
-/// Runs task(0) to task(count - 1) on the request's jobs. The first exception ends the work, and is thrown on.
 void in_parallel(const SurveyRequest& request, std::size_t count, std::string_view what,
                  const std::function<void(std::size_t)>& task) {
-  std::atomic<std::size_t> next{0};
-  std::mutex mutex;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    try {
-      for (std::size_t index = next++; index < count; index = next++) {
-        if (request.on_progress) request.on_progress(fmt::format("{} {} of {}", what, index + 1, count));
-        task(index);
-      }
-    } catch (...) {
-      next = count;
-      const std::lock_guard lock(mutex);
-      if (!failure) failure = std::current_exception();
-    }
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(request.search.jobs, count)) helpers.emplace_back(work);
-  work();
-  helpers.clear();
-  if (failure) std::rethrow_exception(failure);
+  run_tasks(request.search.jobs, count, [&](std::size_t index) {
+    if (request.on_progress) request.on_progress(fmt::format("{} {} of {}", what, index + 1, count));
+    task(index);
+  });
 }
 
 /// The time limit starts with the first search.
@@ -87,7 +69,10 @@ std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios
   const std::map<SourceSite, std::string> reached = reached_sites(scenarios);
   std::vector<Judgement> judgements;
   for (const auto& [site, wrapper] : reached) {
-    if (is_wanted(site)) judgements.push_back(site.order == Order::kRelaxed ? judge.judge(site) : unjudged(site));
+    const bool by_caller =
+        request.wanted_by_caller && std::ranges::any_of(callers_of(site, scenarios).positions, request.wanted);
+    if (!is_wanted(site) && !by_caller) continue;
+    judgements.push_back(site.order == Order::kRelaxed ? judge.judge(site) : unjudged(site));
   }
   if (as_written != Verdict::kViolation) {
     in_parallel(request, judgements.size(), "weakening site",
@@ -96,7 +81,7 @@ std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios
     judge.reconcile(judgements);
   }
   for (Judgement& judgement : judgements) {
-    if (judgement.wrapper.empty()) judgement.wrapper = reached.at(judgement.site);
+    if (!reached.at(judgement.site).empty()) judgement.wrapper = reached.at(judgement.site);
   }
   for (const SourceSite& site : unreached_sites(scenarios, request.dialect)) {
     if (!is_wanted(site)) continue;

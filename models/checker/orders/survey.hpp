@@ -18,6 +18,7 @@ struct SurveyRequest {
   Dialect dialect;
   std::function<bool(const Position&)> wanted;  ///< Which sites to judge. If empty, all of the user's.
   std::function<void(const std::string&)> on_progress;
+  bool wanted_by_caller = false;  ///< Also judge the site in a thin wrapper that a wanted position calls.
 };
 
 /// A scenario as written.

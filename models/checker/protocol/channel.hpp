@@ -93,6 +93,19 @@ struct LoadBufferingRace {
   Step write;   ///< The write that `read` could then see.
 };
 
+/// The calls to __fencepost_reached that were made, by their return addresses, for 4 MB of code.
+class BlocksRun {
+ public:
+  void mark(std::uint64_t address) { marks_[index(address)].store(true, std::memory_order_relaxed); }
+  bool has(std::uint64_t address) const { return marks_[index(address)]; }
+
+ private:
+  static constexpr std::size_t kSize = 1U << 20U;
+  static std::size_t index(std::uint64_t address) { return address / 4 % kSize; }
+
+  std::array<std::atomic<bool>, kSize> marks_;
+};
+
 struct Results {
   std::atomic<std::uint64_t> executions;  ///< Those that ran to their end.
   std::atomic<std::uint64_t> blocked;     ///< Those given up, because others cover them.
@@ -105,6 +118,7 @@ struct Results {
   Schedule schedule;  ///< Replays the trace.
   std::uint32_t site_count;
   std::array<Site, kMaxSites> sites;
+  BlocksRun blocks;
 };
 
 struct Channel {

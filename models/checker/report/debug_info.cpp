@@ -59,7 +59,11 @@ bool calls_library(const Frames& frames, std::size_t caller) {
 
 std::string wrapper_called(const Frames& frames, std::size_t caller) {
   if (caller == 0 || frames[caller - 1].owner != Owner::kWrapper) return "";
-  return std::string(frames[caller - 1].function.stem());
+  std::string name(frames[caller - 1].function.stem());
+  for (const Frame& inner : std::span(frames).first(caller - 1)) {
+    if (inner.function.stem().starts_with("memory_order_")) name += " with " + std::string(inner.function.stem());
+  }
+  return name;
 }
 
 DebugInfo::DebugInfo(const std::filesystem::path& program, Dialect dialect)

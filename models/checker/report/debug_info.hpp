@@ -32,7 +32,8 @@ std::size_t first_user_frame(const Frames& frames);
 /// Whether frame `caller` called more of the library than an atomic operation, such as a shared_ptr's destructor.
 bool calls_library(const Frames& frames, std::size_t caller);
 
-/// The function of a wrapper that frame `caller` called, or nothing.
+/// The function of a wrapper that frame `caller` called, or nothing. A wrapper names an order of its own by going
+/// through a function called memory_order_<name>.
 std::string wrapper_called(const Frames& frames, std::size_t caller);
 
 struct Variable {

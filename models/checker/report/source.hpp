@@ -43,6 +43,7 @@ struct Dialect {
   std::vector<std::filesystem::path> wrappers;  ///< Operations in here are reported at their callers.
   std::vector<std::filesystem::path> own;       ///< The user's code, even if it is installed as a library.
   std::array<std::string, 5> order_words{"relaxed", "acquire", "release", "acq_rel", "seq_cst"};
+  std::vector<std::string> assumptions;  ///< What the wrappers take on trust, which every result repeats.
 
   Owner owner(const std::string& file) const;
   const std::string& word(Order order) const { return order_words.at(static_cast<std::size_t>(order)); }

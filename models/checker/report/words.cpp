@@ -61,6 +61,12 @@ std::string_view coverage(Model model) {
                       "This covers interleavings only. It does not cover AArch64 or x86-64, which both reorder."});
 }
 
+std::string assumptions_text(const std::vector<std::string>& assumptions) {
+  std::string text;
+  for (const std::string& assumption : assumptions) text += "assumes: " + printable(assumption) + "\n";
+  return text;
+}
+
 std::string hardware_verdict(FaultKind kind, OnX86 answer) {
   if (kind == FaultKind::kDataRace) {
     return fmt::format(

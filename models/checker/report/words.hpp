@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/checker/driver/hardware.hpp"
 #include "models/checker/driver/search.hpp"
@@ -27,6 +28,9 @@ std::string counted(std::uint64_t count, std::string_view noun);
 
 /// Which machines a search under this model speaks for, as a sentence.
 std::string_view coverage(Model model);
+
+/// One "assumes: " line for each.
+std::string assumptions_text(const std::vector<std::string>& assumptions);
 
 /// Which machines can show a fault, in a sentence or two.
 std::string hardware_verdict(FaultKind kind, OnX86 answer);

@@ -25,8 +25,8 @@ std::uint64_t fingerprint(const Graph& graph, const BufferedLoad& race) {
 bool has_dependency(const Graph& graph, const BufferedLoad& race) {
   const Action& read = graph[race.read].action;
   const Value old = graph.value_read(graph[race.read]);
-  const std::array<Value, 7> others = {
-      read.part_of(graph[race.write].value), read.expected, 0, old + 1, old - 1, old + 16, ~old};
+  const std::array<Value, 9> others = {
+      read.part_of(graph[race.write].value), read.expected, 0, old + 1, old - 1, old + 2, old - 2, old + 16, ~old};
   return std::ranges::any_of(others, [&](Value value) {
     return (value & read.bits()) != old && program.depends(graph, race, value & read.bits());
   });

@@ -21,9 +21,15 @@ namespace {
 constexpr int kMostSpuriousSteps = 24;
 constexpr int kRoundsOfBoundedLoop = 4;
 
+// A stack slot that is first written by an atomic store starts with whatever an earlier execution left there.
+bool is_on_stack(const Action& action) {
+  const Address address = program.locations.address(action);
+  return layout::kAll.contains(address) && layout::stack(layout::owner(address)).contains(address);
+}
+
 bool same_action(const Action& a, const Action& b) {
   return a.kind == b.kind && a.location == b.location && a.operand == b.operand && a.expected == b.expected &&
-         a.initial == b.initial && a.order == b.order && a.other == b.other;
+         a.order == b.order && a.other == b.other && (a.initial == b.initial || is_on_stack(a));
 }
 
 }  // namespace

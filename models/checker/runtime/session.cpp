@@ -1,6 +1,7 @@
 #include "models/checker/runtime/session.hpp"
 
 #include "models/checker/engine/explorer.hpp"
+#include "models/checker/runtime/coverage.hpp"
 #include "models/checker/runtime/imports.hpp"
 #include "models/checker/runtime/inspector.hpp"
 #include "models/checker/runtime/signals.hpp"
@@ -17,6 +18,7 @@ Session::Session(Channel& channel, const std::string& channel_path, void* (*main
       workers_(settings_.jobs),
       graph_(std::make_unique<Graph>(settings_.old_release_sequences)) {
   use_sites(channel);
+  record_coverage_in(channel.results);
   divert_imports();
   catch_signals();
   if (!settings_.under_debugger) start_watchdog();

@@ -1,0 +1,108 @@
+#include "models/checker/hotspot/jdk.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/process.hpp"
+#include "models/checker/driver/scratch.hpp"
+#include "models/checker/orders/tokens.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+// The one header that the adapter itself takes from the tree.
+constexpr const char* kLandmark = "share/utilities/macros.hpp";
+
+std::filesystem::path bundled(const char* name) {
+  const std::filesystem::path folder = support_folder() / "hotspot" / name;
+  if (!is_directory(folder)) throw UsageError(fmt::format("this installation lacks '{}'", folder.string()));
+  return canonical(folder);
+}
+
+}  // namespace
+
+std::filesystem::path adapter_folder() { return bundled("adapter"); }
+std::filesystem::path scenario_folder() { return bundled("scenarios"); }
+
+Jdk::Jdk(const std::filesystem::path& folder) {
+  for (const std::filesystem::path& candidate : {folder / "src/hotspot", folder}) {
+    std::error_code unreadable;
+    if (!is_regular_file(candidate / kLandmark, unreadable)) continue;
+    hotspot_ = canonical(candidate);
+    root_ = canonical(folder);
+    return;
+  }
+  throw UsageError(
+      fmt::format("'{}' is not a JDK source tree: looked for src/hotspot/{} in it", folder.string(), kLandmark));
+}
+
+std::vector<std::string> Jdk::flags(const std::vector<std::string>& users) const {
+  std::vector<std::string> all{"-w", "-fno-strict-aliasing", "-DLINUX", "-D_LP64", "-DTASKQUEUE_STATS=0"};
+  if (std::ranges::count(users, "-DPRODUCT") == 0) all.emplace_back("-DASSERT");
+  all.insert(all.end(), users.begin(), users.end());
+  for (const std::filesystem::path& folder : {adapter_folder(), hotspot_ / "share", hotspot_ / "os/linux"}) {
+    all.push_back("-I" + folder.string());
+  }
+  return all;
+}
+
+void Jdk::configure(SearchRequest& search) {
+  search.volatile_is_atomic = true;
+  search.old_release_sequences = true;
+}
+
+void Jdk::configure(Dialect& dialect) { dialect.wrappers.push_back(adapter_folder()); }
+
+bool Jdk::is_replaced(const std::filesystem::path& file) const {
+  const std::string name = file.filename();
+  const bool is_port = is_under(file, {hotspot_ / "os_cpu"});
+  if (is_port) return name.starts_with("atomic") || name.starts_with("orderAccess");
+  const std::filesystem::path share = hotspot_ / "share";
+  if (!is_under(file, {share})) return false;
+  const std::string header = contents((adapter_folder() / file.lexically_relative(share)).replace_extension(".hpp"));
+  return !header.empty() && header.find("#include_next") == std::string::npos;
+}
+
+std::set<std::string> inputs_of(const std::filesystem::path& source, const std::vector<std::string>& flags) {
+  const ScratchFolder folder;
+  std::vector<std::string> command = compile_command(source, flags);
+  command.insert(command.end(), {"-E", std::filesystem::absolute(source), "-o", folder / "expanded"});
+  std::set<std::string> files;
+  if (run_and_capture(command).status != 0) return files;
+  const Tokens markers(contents(folder / "expanded"), "", [&](const std::string& file) {
+    files.insert(file);
+    return false;
+  });
+  return files;
+}
+
+std::vector<std::string> fields_of(const std::filesystem::path& file, std::string_view key) {
+  const std::string start = fmt::format("// {}: ", key);
+  constexpr std::string_view kGoesOn = "//   ";
+  std::vector<std::string> values;
+  std::ifstream lines(file);
+  bool open = false;
+  for (std::string line; std::getline(lines, line);) {
+    std::erase(line, '\r');
+    if (open && line.starts_with(kGoesOn)) {
+      values.back() += " " + line.substr(kGoesOn.size());
+      continue;
+    }
+    open = line.starts_with(start);
+    if (open) values.push_back(line.substr(start.size()));
+  }
+  return values;
+}
+
+void add_assumptions(const std::set<std::string>& files, std::vector<std::string>& assumptions) {
+  for (const std::string& file : files) {
+    for (std::string& assumption : fields_of(file, "Assumes")) {
+      if (std::ranges::count(assumptions, assumption) == 0) assumptions.push_back(std::move(assumption));
+    }
+  }
+}
+
+}  // namespace fencepost::checker
