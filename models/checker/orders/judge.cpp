@@ -21,8 +21,9 @@ Status status_after(const auto& trials) {
 Judge::Judge(const Scenarios& scenarios, Model model, Dialect dialect, std::function<TimeLimit()> limit)
     : scenarios_(scenarios), model_(model), dialect_(std::move(dialect)), limit_(std::move(limit)) {
   for (const auto& scenario : scenarios) cheapest_first_.push_back(scenario.get());
-  std::ranges::stable_sort(cheapest_first_, {},
-                           [](const Scenario* each) { return each->as_written().results->executions.load(); });
+  std::ranges::sort(cheapest_first_, {}, [](const Scenario* each) {
+    return std::pair(each->as_written().results->executions.load(), each->source());
+  });
 }
 
 Judge::Trial Judge::attempt(const Plan& plan) const {

@@ -87,7 +87,7 @@ std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios
     if (!is_wanted(site)) continue;
     judgements.push_back(as_written == Verdict::kVerified ? Judgement{site, Status::kUnreached} : unjudged(site));
   }
-  std::ranges::stable_sort(judgements, {}, [](const Judgement& each) { return each.site.position; });
+  std::ranges::sort(judgements, {}, &Judgement::site);
   return judgements;
 }
 

@@ -119,7 +119,7 @@ class Wording(unittest.TestCase):
         text = self.fault("load_buffering", code=INCONCLUSIVE)
         cures = [
             f"read at {where(f'read-{a}')} acquire, or the write at {where(f'write-{b}')} release"
-            for a, b in ("xy", "yx")
+            for a, b in (("x", "y"), ("y", "x"))
         ]
         self.assertRegex(text, "|".join(cures))
         self.assert_says(text, where("write-x"), where("write-y"), "does not cover AArch64")

@@ -10,7 +10,7 @@ import unittest
 from collections.abc import Callable
 from pathlib import Path
 
-from fencepost_command import CLANG, FENCEPOST, INCONCLUSIVE, PROGRAMS, USAGE, VERIFIED, VIOLATION
+from fencepost_command import CLANG, FENCEPOST, GCC, INCONCLUSIVE, PROGRAMS, USAGE, VERIFIED, VIOLATION
 from fencepost_command import at, built, main, new_folder, run, run_json
 
 FIELDS = {"verdict", "kind", "executions", "blocked", "outcomes", "load_buffering", "seconds"}
@@ -103,7 +103,7 @@ class Verdicts(unittest.TestCase):
             self.assertIn("covers x86-64 and AArch64" if model == "c++20" else "not cover AArch64", report["text"])
 
     def test_every_verdict_has_the_same_fields(self) -> None:
-        arguments = [[], ["race"], ["load_buffering"]]
+        arguments: list[list[str]] = [[], ["race"], ["load_buffering"]]
         results = [run_json("check", "--built", built("faults.cpp"), "--", *words) for words in arguments]
         self.assertEqual([code for code, _ in results], [VERIFIED, VIOLATION, INCONCLUSIVE])
         for _, report in results:
@@ -132,7 +132,7 @@ class Verdicts(unittest.TestCase):
         folder = new_folder() / "mon dépôt $HOME"
         folder.mkdir()
         (folder / "é b.c").write_bytes((PROGRAMS / "dekker.c").read_bytes().replace(b"\n", b"\r\n"))
-        for compiler in ({}, CLANG):
+        for compiler in (GCC, CLANG):
             env = {"TMPDIR": str(folder)} | compiler
             result = run("orders", "--counterexamples", "é b.c", cwd=folder, env=env)
             self.assertEqual(result.returncode, VERIFIED, result.stderr)
