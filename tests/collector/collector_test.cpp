@@ -150,6 +150,8 @@ TEST(Collector, WorkersGetIdsAndJoinTheSetOnlyOutsidePauses) {
       EXPECT_FALSE(worker.yield_and_check_cancelled());
       if (work == Work::kMark) {
         EXPECT_THROW(worker.joiner().join(), std::logic_error) << "it has joined already";
+      } else {
+        EXPECT_THROW(SuspendibleJoiner{runtime.safepoint}, std::logic_error) << "it would wait for its own pause";
       }
       const std::lock_guard lock(mutex);
       ids.insert(worker.id());

@@ -10,6 +10,7 @@
 #include <fencepost/collector/scopes.hpp>
 #include <fencepost/collector/transition_table.hpp>
 #include <fencepost/sync/at_safepoint.hpp>
+#include <fencepost/sync/role.hpp>
 #include <fencepost/sync/safepoint.hpp>
 #include <fencepost/sync/suspendible_set.hpp>
 #include <fencepost/sync/worker_pool.hpp>
@@ -58,11 +59,18 @@ class Worker {
   friend class Step;
 
   Worker(const Step& step, detail::Machinery& machinery, unsigned id, bool concurrent)
-      : step_(step), session_(machinery.timeline, machinery.times, id), joiner_(machinery.safepoint, concurrent) {}
+      : step_(step),
+        session_(machinery.timeline, machinery.times, id),
+        joiner_(machinery.safepoint, concurrent),
+        pause_(machinery.safepoint) {
+    // Worker 0 is the pause's own thread. The others would wait for themselves just as it would.
+    if (!concurrent && id != 0) pause_.take();
+  }
 
   const Step& step_;
   WorkerSession session_;
   SuspendibleJoiner joiner_;
+  detail::Role pause_;
 };
 
 class Step {

@@ -34,12 +34,13 @@ class NoSafepoint {
 
 namespace detail {
 
-// A thread's part in one safepoint protocol: running mutator, joined worker or, with no gate, the pause's own thread.
+// A thread's part in one safepoint protocol: running mutator, joined worker or, with no gate, a thread of the pause.
 // A thread with two parts in one protocol would wait for itself, so each thread lists those that it holds.
 class Role {
  public:
   Role(const Safepoint& safepoint, Gate* gate, const char* name) noexcept
       : safepoint_(safepoint), gate_(gate), name_(name) {}
+  explicit Role(const Safepoint& safepoint) noexcept : Role(safepoint, nullptr, "running a safepoint operation") {}
   ~Role() {
     if (held_) {
       drop();

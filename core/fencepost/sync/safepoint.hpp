@@ -99,7 +99,7 @@ class Blocked {
 template <class Operation>
 decltype(auto) Safepoint::run(Operation&& operation) {
   const Blocked caller(*this);
-  detail::Role pause(*this, nullptr, "running a safepoint operation");
+  detail::Role pause(*this);
   pause.take();
   const std::lock_guard lock(one_at_a_time_);
   // Workers first: mutators keep running while a worker is on its way to a yield.

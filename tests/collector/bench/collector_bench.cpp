@@ -164,21 +164,23 @@ void compare_idle_wakeups(RatioTable& table) {
 
 void compare_poll(RatioTable& table) {
   constexpr std::size_t kPolls = 50'000'000;
-  const auto cost = [](auto poll) {
-    return median_ns(kPolls, [&] {
+  const double ours = median_ns(kPolls, [] {
+    Safepoint safepoint;
+    Mutator mutator(safepoint);
 #pragma GCC unroll 8
-      for (std::size_t count = 0; count < kPolls; ++count) poll();
-    });
-  };
-  Safepoint safepoint;
-  Mutator mutator(safepoint);
-  std::atomic<std::uint32_t> flag{0};
-  benchmark::DoNotOptimize(&flag);
-  const double ours = cost([&] { mutator.poll(); });
-  table.add("poll", "a load and a branch", ours, cost([&] {
-              if ((flag.load(std::memory_order_relaxed) & 1) != 0) [[unlikely]]
-                std::this_thread::yield();
-            }));
+    for (std::size_t count = 0; count < kPolls; ++count) mutator.poll();
+  });
+  const double theirs = median_ns(kPolls, [] {
+    std::atomic<std::uint32_t> flag{0};
+    benchmark::DoNotOptimize(&flag);
+#pragma GCC unroll 8
+    for (std::size_t count = 0; count < kPolls; ++count) {
+      if ((flag.load(std::memory_order_relaxed) & 1) != 0) [[unlikely]] {
+        std::this_thread::yield();
+      }
+    }
+  });
+  table.add("poll", "a load and a branch", ours, theirs);
 }
 
 }  // namespace
