@@ -60,7 +60,7 @@ def list_checks(preset: Preset) -> list[Check]:
         labels = dict(label.partition(":")[::2] for label in properties.get("LABELS", []))
         if "component" not in labels:
             sys.exit(f"The test {test['name']} has no component: register it with fencepost_test().")
-        checks.append(
-            Check(test["name"], labels["component"], labels["instrument"], preset.arch, preset.tools, "deep" in labels)
-        )
+        # Planted bugs test the instruments rather than the code under audit, so a quick audit leaves them to ci/test.
+        deep = "deep" in labels or labels["instrument"] == "planted"
+        checks.append(Check(test["name"], labels["component"], labels["instrument"], preset.arch, preset.tools, deep))
     return checks

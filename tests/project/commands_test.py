@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-INSTRUMENTS = {"release": "unit;checker", "aarch64": "unit", "bench": "bench"}
+INSTRUMENTS = {"release": "unit;checker;planted", "aarch64": "unit", "bench": "bench"}
 TOP = """cmake_minimum_required(VERSION 3.25)
 project(toy NONE)
 enable_testing()
@@ -74,6 +74,10 @@ class Commands(unittest.TestCase):
         self.component("other", "fencepost_test(other checker long COMMAND false DEEP)")
         self.assertEqual(self.audit(), (0, {"checker (deep)": "not run"}))
         self.assertEqual(self.audit("--deep"), (1, {"checker (deep)": "fail"}))
+
+    def test_planted_bugs_wait_for_a_deep_audit(self) -> None:
+        self.component("other", "fencepost_test(other planted bug COMMAND true)")
+        self.assertEqual(self.audit(), (0, {"planted (deep)": "not run"}))
 
     def test_a_broken_build_runs_none_of_its_tests(self) -> None:
         self.component("other", "add_custom_target(bad false)\nfencepost_test(other unit a COMMAND true DEPENDS bad)")
