@@ -1,6 +1,6 @@
 // Buffers circle from a writer through the retire list and the consumer's cache back to the writer, and neither an
 // entry nor a buffer is lost or repeated.
-// Bounds: one writer of four entries, one to a buffer; a consumer that takes once meanwhile; batches of two.
+// Bounds: one writer of four entries, one to a buffer; one consumer that takes twice; batches of two.
 #include <cassert>
 #include <thread>
 
@@ -22,6 +22,7 @@ int main() {
       fencepost::BufferWriter writer(free, retired);
       for (const int entry : {1, 10, 100, 1000}) writer.push(entry);
     });
+    consume();
     consume();
   }
   consume();
