@@ -1,5 +1,5 @@
 // Threads that race to give a loader its first block get distinct ids, and no id or block is lost.
-// Bounds: 2 threads, 1 add each, on an empty table with blocks of 2 slots and segments of 4.
+// Bounds: 2 threads, 2 adds and 1 add, on an empty table with blocks of 2 and 4 slots and segments of 4.
 #include <cassert>
 #include <thread>
 #include "tests/method_ids/sizes.hpp"
@@ -10,19 +10,23 @@ using namespace fencepost::method_ids_test;
 int main() {
   MethodIdTable<Method, kTiny> table;
   LoaderIds loader(table);
-  Method first;
-  Method second;
-  MethodId first_id{};
-  MethodId second_id{};
+  Method methods[3];
+  MethodId ids[3]{};
 
-  std::thread one([&] { first_id = loader.add(&first); });
-  std::thread two([&] { second_id = loader.add(&second); });
+  std::thread one([&] {
+    ids[0] = loader.add(&methods[0]);
+    ids[1] = loader.add(&methods[1]);
+  });
+  std::thread two([&] { ids[2] = loader.add(&methods[2]); });
   one.join();
   two.join();
 
-  assert(table.resolve(first_id) == &first);
-  assert(table.resolve(second_id) == &second);
-  assert(loader.count() == 2);
+  for (int i = 0; i < 3; ++i) {
+    assert(table.resolve(ids[i]) == &methods[i]);
+  }
+  assert(loader.count() == 3);
   loader.clear();
-  assert(!table.contains(first_id) && !table.contains(second_id));
+  for (const MethodId id : ids) {
+    assert(!table.contains(id));
+  }
 }
