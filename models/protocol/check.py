@@ -64,9 +64,14 @@ def search(folder: Path, claim: str | None, fault: str = "0") -> Search:
     return Search(run(folder, *program, "-m100000", "-w22", fault=fault))
 
 
+def prove(folder: Path, claim: str | None) -> Search:
+    result = search(folder, claim)
+    result.require(result.errors == 0, f"{claim or 'a safety property'} fails")
+    result.require(result.complete, f"the search for {claim or 'safety'} was cut short")
+    return result
+
+
 def check(folder: Path, table_program: str) -> None:
-    if run(folder, table_program, "mermaid") not in DOCS.read_text(encoding="utf-8"):
-        sys.exit(f"the diagram in {DOCS} is out of date: replace it with the output of {table_program} mermaid")
     model = MODEL.read_text()
     shutil.copy(MODEL, folder)
     table = run(folder, table_program, "promela")
@@ -77,11 +82,9 @@ def check(folder: Path, table_program: str) -> None:
 
     claims = re.findall(r"^ltl (\w+)", model, re.MULTILINE)
     assertions = set(re.findall(r"^ +(?:.*[;>] )?check\((\w+),", model, re.MULTILINE))
-    searches = {claim: search(folder, claim) for claim in [None, *claims]}
-    for claim, result in searches.items():
-        result.require(result.errors == 0, f"{claim or 'a safety property'} fails")
-        result.require(result.complete, f"the search for {claim or 'safety'} was cut short")
-    safety = searches[None]
+    safety = prove(folder, None)
+    for claim in claims:
+        prove(folder, claim)
     safety.require(not re.search(r"table\.pml:.*\bstate ?=", safety.text), "the model never takes a row of the table")
 
     faults = re.findall(r"^#define (\w+) (\d+) +/\* breaks (\w+) \*/", model, re.MULTILINE)
@@ -92,6 +95,8 @@ def check(folder: Path, table_program: str) -> None:
     unshown = (assertions | set(claims)) - {broken for _, _, broken in faults}
     if unshown:
         sys.exit(f"no planted fault shows that these can fail: {', '.join(sorted(unshown))}")
+    if run(folder, table_program, "mermaid") not in DOCS.read_text(encoding="utf-8"):
+        sys.exit(f"the diagram in {DOCS} is out of date: replace it with the output of {table_program} mermaid")
 
     print(
         f"covered: {len(assertions)} safety and {len(claims)} liveness properties by full search of "
