@@ -123,6 +123,31 @@ Run Explorer::finish_step() {
   return Run::kEnded;
 }
 
+// A thread that woke, saw nothing new and was cut at its next wait is as good as asleep. So the branch in which it
+// stays asleep the first time holds nothing more.
+void Explorer::drop_needless_sleep(ThreadId thread, const Round& round) {
+  EventId id = graph_.size() - 1;
+  for (int i = 0; i < round.length && graph_[id].thread == thread && !graph_[id].parked; ++i, --id) {
+    const Event& event = graph_[id];
+    if (event.reads()) {
+      const EventId source = event.decision.source;
+      const Event& before = graph_[event.own_previous_on_location != kNoEvent ? event.own_previous_on_location : id];
+      const bool repeats = &before != &event && graph_.rank(source) == graph_.rank_reached(before);
+      if (!repeats) return;
+    }
+    if (event.kind() != Kind::kWake) continue;
+    if (event.action.timed) return;
+    for (std::size_t at = branches_.size(); at-- > 0 && branches_[at].position >= id;) {
+      if (branches_[at].type == Branch::kRestore) return;
+      if (branches_[at].position != id) continue;
+      share_ += branches_[at].share;
+      branches_.erase(branches_.begin() + static_cast<std::ptrdiff_t>(at));
+      shared_out_ -= static_cast<std::size_t>(at < shared_out_);
+    }
+    return;
+  }
+}
+
 Run Explorer::run() {
   if (!stepper_.program.replay(graph_, std::max(graph_.size() - 1, 0))) return Run::kHalted;
   ThreadId thread = 0;
@@ -137,6 +162,7 @@ Run Explorer::run() {
     thread = static_cast<ThreadId>((thread + std::countr_zero(std::rotr(candidates, thread))) % kMaxThreads);
     const Pending& next = stepper_.program.next(thread);
     if (next.action.kind == Kind::kHalt) return Run::kHalted;
+    if (next.round.type == Round::kIdle) drop_needless_sleep(thread, next.round);
     if (next.round.type != Round::kNone || !stepper_.can_step(thread, next.action)) {
       stuck |= only(thread);
       continue;

@@ -54,6 +54,7 @@ class Explorer {
   void open_revisits(EventId position, ThreadId thread, const Action& write, EventId source);
   bool enter_sibling();
   Run finish_step();
+  void drop_needless_sleep(ThreadId thread, const Round& round);
   void share_out();
 
   Stepper stepper_;

@@ -77,6 +77,7 @@ bool Sampler::step(ThreadId thread, Chooser& chooser) {
   decisions_.clear();
   const bool parks = stepper_.for_each_decision(
       thread, action, [&](const Decision& decision) { decisions_.push_back(decision); }, [](EventId) {});
+  if (action.kind == Kind::kWake) std::ranges::reverse(decisions_);
   if (is_untimed_wake(action)) decisions_.resize(1);
   while (!decisions_.empty()) {
     const auto chosen =

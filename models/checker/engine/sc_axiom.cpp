@@ -66,6 +66,12 @@ bool ScAxiom::access_is_ready(const Graph& graph, const Event& access, EventId f
     if (!ready) return false;
   }
 
+  if (!access.writes && fences_waiting_ == 0) {
+    bool follows_waiting = false;
+    for_each_thread(waiting_ & ~only(access.thread),
+                    [&](ThreadId thread) { follows_waiting |= access.happens_before[thread] > next_[thread]; });
+    if (!follows_waiting) return true;
+  }
   for (EventId id = graph.location(access.action.location).latest; id >= first; id = graph[id].previous_on_location) {
     const Event& other = graph[id];
     if (&other == &access || !other.action.overlaps(access.action)) continue;

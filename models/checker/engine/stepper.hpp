@@ -39,14 +39,14 @@ class Stepper {
     return action.kind != Kind::kSleep && action.kind != Kind::kCut;
   }
 
-  /// Calls `offer` with each decision that coherence allows, newest write first, so the maximal one leads. An update
+  /// Calls `offer` with each decision that coherence allows, newest write first. An update
   /// that would read a write which another has consumed goes to `clash` instead. Returns whether the maximal decision
   /// is to park, in which case it is not offered.
   template <class Offer, class Clash>
   bool for_each_decision(ThreadId thread, const Action& action, Offer offer, Clash clash) const {
     if (!action.accesses()) {
-      offer(Decision{});
       if (action.kind == Kind::kWake) offer(Decision{.variant = 1});
+      offer(Decision{});
       return false;
     }
     const Location& location = graph.location(action.location);

@@ -48,7 +48,7 @@ void NativeProgram::log(Address address, std::size_t size, bool writes) {
   while (size != 0) {
     if (accesses.size() >= Stretch::kMostAccesses) return leave_stretch();
     const auto part = static_cast<unsigned>(std::bit_floor(std::min(size, sizeof(Value))));
-    accesses.push_back({read_memory(address, part), address, part, writes});
+    accesses.push_back({writes ? read_memory(address, part) : 0, address, part, writes});
     address += part;
     size -= part;
   }

@@ -1,7 +1,8 @@
 #include "models/checker/runtime/inspector.hpp"
 
 #include <algorithm>
-#include <random>
+
+#include "models/checker/runtime/other_times.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -25,8 +26,12 @@ std::uint64_t fingerprint(const Graph& graph, const BufferedLoad& race) {
 bool has_dependency(const Graph& graph, const BufferedLoad& race) {
   const Action& read = graph[race.read].action;
   const Value old = graph.value_read(graph[race.read]);
-  const std::array<Value, 9> others = {
+  std::vector<Value> others = {
       read.part_of(graph[race.write].value), read.expected, 0, old + 1, old - 1, old + 2, old - 2, old + 16, ~old};
+  // What the thread read there afterwards would have spared it a retry.
+  for (EventId id = race.onward; id > race.read; id = graph[id].previous) {
+    if (graph[id].reads() && graph[id].action.location == read.location) others.push_back(graph.value_read(graph[id]));
+  }
   return std::ranges::any_of(others, [&](Value value) {
     return (value & read.bits()) != old && program.depends(graph, race, value & read.bits());
   });
@@ -86,38 +91,17 @@ void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
   if (real != races_.end()) findings_.report_load_buffering(graph, *real);
 }
 
-// The clock is virtual, which would make a program that takes a seed from it look deterministic.
-void Inspector::try_other_times(const Graph& graph) {
-  constexpr int kTimes = 12;
-  constexpr Nanoseconds kYear = 31'536'000 * kSecond;
-  const std::vector<RecordedStep> steps = record(graph, graph.size());
-  const std::string output = program.output;
-  const auto other = std::make_unique<Graph>(program.settings().old_release_sequences);
-  std::mt19937_64 random(static_cast<std::uint64_t>(times_tried_));
-  bool same = true;
-  for (int i = 0; i < kTimes && same; ++i) {
-    program.epoch = kEpoch + static_cast<Nanoseconds>(random() % kYear);
-    const Run run = Sampler(program, *other, program.settings().model).replay(steps);
-    same = run == Run::kEnded && other->size() >= std::ssize(steps) && program.output == output;
-    same = same && record(*other, other->size()).size() == steps.size();
-  }
-  program.epoch = kEpoch;
-  if (!same)
-    findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
-}
-
 void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   constexpr int kExecutionsToTry = 4;
   const bool tries_times = complete && program.read_the_clock && times_tried_ < kExecutionsToTry;
   note_contended_stores(graph, first);
   if (!program.reusable.empty() && !lessons_.reuse_matters) look_for_reuse(graph);
-  const std::string output = tries_times ? program.output : std::string();
   if (program.settings().model == Model::kCpp20 && !findings_.has_load_buffering())
     look_for_load_buffering(graph, first);
   if (!tries_times) return;
-  program.output = output;
-  try_other_times(graph);
-  ++times_tried_;
+  if (depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
+    findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
+  }
 }
 
 }  // namespace fencepost::checker

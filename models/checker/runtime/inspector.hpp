@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <unordered_set>
 #include <vector>
 
@@ -21,7 +20,6 @@ class Inspector {
   void note_contended_stores(const Graph& graph, EventId first);
   void look_for_reuse(const Graph& graph);
   void look_for_load_buffering(const Graph& graph, EventId first);
-  void try_other_times(const Graph& graph);
 
   Findings& findings_;
   Lessons& lessons_;

@@ -38,7 +38,8 @@ constexpr std::string_view kContained =
     "_ZNSt11range_error* _ZNSt14overflow_error* _ZNSt15underflow_error* _ZNSt12system_error* _ZNSt12future_error* "
     "_ZNKSt12future_error* _ZNSt3_V214error_category* _ZNSaIcE* "
     // Threads and futures.
-    "_ZNSt6thread* _ZNSt18condition_variable* _ZNSt13__future_base* __once_proxy _ZSt25notify_all_at_thread_exit* "
+    "_ZNSt6thread* _ZNSt18condition_variable* _ZNSt13__future_base12_Result_base* __once_proxy "
+    "_ZSt25notify_all_at_thread_exit* "
     "_ZNSt10_Sp_locker* _ZNSt19_Sp_make_shared_tag* pthread_attr_* pthread_mutexattr_* pthread_condattr_* "
     "pthread_rwlockattr_* pthread_barrierattr_* "
     // Locales, and what describes the machine.

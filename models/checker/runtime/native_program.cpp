@@ -7,6 +7,7 @@
 #include <bit>
 #include <csignal>
 
+#include "models/checker/engine/memory_model.hpp"
 #include "models/checker/runtime/interceptors/interceptors.hpp"
 #include "models/checker/runtime/modules.hpp"
 #include "models/checker/runtime/rounds.hpp"
@@ -18,18 +19,18 @@ Caller* fencepost_caller = nullptr;
 
 namespace {
 
-constexpr int kMostSpuriousSteps = 24;
+// A loop that goes on only by spurious failures, spurious wake-ups and stale reads is given this much patience.
+constexpr int kPatience = 2400;
+constexpr int kSpuriousStep = 100;
 constexpr int kRoundsOfBoundedLoop = 4;
 
-// A stack slot that is first written by an atomic store starts with whatever an earlier execution left there.
-bool is_on_stack(const Action& action) {
-  const Address address = program.locations.address(action);
-  return layout::kAll.contains(address) && layout::stack(layout::owner(address)).contains(address);
-}
-
-bool same_action(const Action& a, const Action& b) {
+bool is_action_of(const Event& event, const Action& b) {
+  const Action& a = event.action;
+  // An initial value that nobody reads may be whatever the stack last held.
+  const bool same_start =
+      a.initial == b.initial || !a.reads() || a.op == Op::kOverwrite || event.decision.source != kNoEvent;
   return a.kind == b.kind && a.location == b.location && a.operand == b.operand && a.expected == b.expected &&
-         a.order == b.order && a.other == b.other && (a.initial == b.initial || is_on_stack(a));
+         same_start && a.order == b.order && a.other == b.other;
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ void NativeProgram::launch(Thread& thread) {
   thread.accessor.happens_before = &graph_->context(id, kNoEvent).happens_before;
   thread.next_cas_is_weak = thread.sleeps_at_once = thread.deferred = false;
   thread.children = 0;
-  thread.spurious_steps = 0;
+  thread.stalling = 0;
   thread.replayed_plainly = -1;
   thread.arena.reset(id);
   thread.stretch.begin_at(0);
@@ -179,8 +180,9 @@ void NativeProgram::cut(Gap::Cause cause, std::string_view message) {
 void NativeProgram::cut_endless_loop() {
   is_overdue = false;
   met_endless_loop = true;
+  self->endless_at = self->performed();
   ++steps;
-  cut(Gap::Cause::kEndlessLoop, "a thread ran for 2 seconds without an atomic operation, a lock or a wait");
+  cut(Gap::Cause::kEndlessLoop, "a thread ran for a second without an atomic operation, a lock or a wait");
 }
 
 // The first time that a loop runs to a limit, the search begins again with a small bound on it, so that it can still
@@ -193,7 +195,7 @@ void NativeProgram::check_bounds() {
     cut(Gap::Cause::kLoopBound, kMessage);
   }
   const bool sampling = settings_->mode != Mode::kExhaustive;
-  if (self->performed() < kMaxEventsPerThread && (self->spurious_steps < kMostSpuriousSteps || sampling)) return;
+  if (self->performed() < kMaxEventsPerThread && (self->stalling < kPatience || sampling)) return;
   if (sampling) cut(Gap::Cause::kLoopBound, kMessage);
   if (std::ranges::count(self->sites, site) <= kRoundsOfBoundedLoop) {
     if (self->performed() < kMaxEventsPerThread) return;
@@ -207,7 +209,7 @@ void NativeProgram::check_bounds() {
 void NativeProgram::act() {
   Thread& me = *self;
   if (purpose == Purpose::kWhatIf) return suspend();
-  if (me.performed() >= kMaxEventsPerThread || me.spurious_steps >= kMostSpuriousSteps || !bounded_loops_.empty()) {
+  if (me.performed() >= kMaxEventsPerThread || me.stalling >= kPatience || !bounded_loops_.empty()) {
     check_bounds();
   }
   if (observer != nullptr) observer->arrived(me);
@@ -262,7 +264,7 @@ void NativeProgram::report_divergence(const Thread& thread) {
 
 inline bool NativeProgram::deliver(Thread& thread, EventId id) {
   const Event& event = (*graph_)[id];
-  if (!same_action(event.action, pending_[event.thread].action)) {
+  if (!is_action_of(event, pending_[event.thread].action)) {
     report_divergence(thread);
     return false;
   }
@@ -287,12 +289,14 @@ void NativeProgram::apply(Thread& thread, const Event& event, EventId id) {
     thread.arena.publish();
   }
   if (event.action.kind == Kind::kWake || (event.action.weak && event.decision.variant == kSpurious)) {
-    ++thread.spurious_steps;
-  } else if (thread.spurious_steps != 0 && event.reads()) {
+    thread.stalling += kSpuriousStep;
+  } else if (thread.stalling != 0 && event.reads()) {
     const EventId source = event.decision.source;
     const bool news = source != kNoEvent && !(*graph_)[source].in(graph_->context(event.thread, event.previous).causes);
-    if (news || (event.writes && event.action.weak)) thread.spurious_steps = 0;
+    if (news || (event.writes && event.action.weak)) thread.stalling = 0;
   }
+  if (end_ == 0 && event.action.kind == Kind::kLoad && event.decision.source != newest_source(*graph_, event.action))
+    ++thread.stalling;
   if (event.action.kind == Kind::kSpawn) {
     spawned_ |= only(event.action.other);
     unjoined_ |= only(event.action.other);
@@ -393,7 +397,7 @@ void NativeProgram::retract(ThreadId id) {
   --thread.accessor.date;
   thread.sites.pop_back();
   thread.clock.forget_after(thread.performed());
-  if (event.decision.variant == kSpurious) --thread.spurious_steps;
+  if (event.decision.variant == kSpurious) thread.stalling -= kSpuriousStep;
   thread.next_cas_is_weak = false;
   Rounds::rewind(thread, thread.stretch.checkpoint(thread.performed()));
   pending_[id] = {event.action, {}};
@@ -421,9 +425,9 @@ bool NativeProgram::depends(const Graph& graph, const BufferedLoad& race, Value 
       break;
     }
     apply(thread, event, id);
-    if (id == race.read) {
-      thread.value = value;
-      thread.succeeded = effect_of(event.action, value << (8U * event.action.offset)).type == Effect::kWrites;
+    if (id == race.read) thread.value = value;
+    if ((affected || id == race.read) && action.op == Op::kCas && !action.internal) {
+      thread.succeeded = thread.value == action.expected && event.decision.variant != kSpurious;
     }
     if (event.action.kind != Kind::kFinish) run(thread);
   }

@@ -39,6 +39,8 @@ class Observer {
   virtual void arrived(Thread& thread) = 0;
   virtual void accessed(Thread& thread, Address address, std::size_t size, AccessType type) = 0;
   virtual void allocated(Address block) = 0;
+  /// Something that is no event, but that a reader of the trace needs to know.
+  virtual void noted(Operation operation, Address address, std::size_t size) = 0;
 };
 
 class NativeProgram final : public Program {

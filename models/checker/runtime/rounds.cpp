@@ -32,23 +32,11 @@ void copy_state(const Thread& thread, Checkpoint& checkpoint) {
   checkpoint.context = thread.fiber.context;
   checkpoint.stack.assign(static_cast<std::byte*>(checkpoint.context), pointer_to(layout::stack(thread.id()).end));
   checkpoint.accesses = thread.stretch.accesses.size();
-  checkpoint.clock = thread.clock.use;
+  checkpoint.clock_readings = thread.clock.readings;
   checkpoint.library_waits = thread.stretch.library_waits;
 }
 
-// A loop round a timed wait computes a new deadline each time. Its states count as the same if they differ only in
-// times, and hold no fixed time that the clock could pass.
-bool same_but_for_time(std::span<const std::uint64_t> old, std::span<const std::uint64_t> now) {
-  for (std::size_t i = 0; i < old.size(); ++i) {
-    const bool is_time = looks_like_nanoseconds(old[i]) && looks_like_nanoseconds(now[i]);
-    const bool is_fraction = i > 0 && looks_like_seconds(now[i - 1]) && old[i] < kSecond && now[i] < kSecond;
-    const bool is_seconds = looks_like_seconds(old[i]) && looks_like_seconds(now[i]);
-    if (old[i] == now[i] ? is_time : !(is_time || is_fraction || is_seconds)) return false;
-  }
-  return true;
-}
-
-bool is_in_state(const Thread& thread, const Checkpoint& checkpoint, bool time_moves) {
+bool is_in_state(const Thread& thread, const Checkpoint& checkpoint) {
   const Caller& now = thread.caller;
   const Caller& old = checkpoint.caller;
   if (now.pc != old.pc || now.stack_pointer != old.stack_pointer || now.frame_pointer != old.frame_pointer)
@@ -56,10 +44,7 @@ bool is_in_state(const Thread& thread, const Checkpoint& checkpoint, bool time_m
   if (!same_request(program.pending_action(thread.id()), checkpoint.action)) return false;
   const std::size_t size = layout::stack(thread.id()).end - now.stack_pointer;
   const std::byte* old_stack = checkpoint.stack.data() + checkpoint.stack.size() - size;
-  if (now.registers == old.registers && std::memcmp(old_stack, pointer_to(now.stack_pointer), size) == 0) return true;
-  return time_moves && same_but_for_time(old.registers, now.registers) &&
-         same_but_for_time({reinterpret_cast<const std::uint64_t*>(old_stack), size / 8},
-                           {pointer_to<std::uint64_t>(now.stack_pointer), size / 8});
+  return now.registers == old.registers && std::memcmp(old_stack, pointer_to(now.stack_pointer), size) == 0;
 }
 
 bool is_first_write(std::span<const LoggedAccess> accesses, const LoggedAccess& write) {
@@ -124,15 +109,15 @@ void undo(std::span<const LoggedAccess> accesses) {
   }
 }
 
-// Whether more idle wakes must be kept, for the notify_one calls that they could take from other waiters.
-bool keeps_waking(const Thread& thread, LocationId location) {
-  int waits = 0;
-  for (int index = thread.stretch.start; index < thread.performed(); ++index) {
-    const Event& event = event_of(thread, index);
-    waits += static_cast<int>(event.kind() == Kind::kWait && event.action.location == location);
-  }
+// Whether a thread must still be let wake in vain, for the notify_one calls that it could take from other waiters.
+bool keeps_waking(const Thread& thread, LocationId location, int more_wakes) {
   const int kept = program.lessons().wakes_to_keep(program.locations.address(location));
-  return kept > 0 && waits <= kept + 1;
+  int wakes = more_wakes;
+  for (int index = thread.stretch.start; index < thread.performed() && kept > 0; ++index) {
+    const Event& event = event_of(thread, index);
+    wakes += static_cast<int>(event.kind() == Kind::kWake && event.action.location == location);
+  }
+  return kept > 0 && wakes <= kept;
 }
 
 // What a lock operation adds to its word. Over a round these must cancel out.
@@ -222,7 +207,6 @@ void Rounds::rewind(Thread& thread, const Checkpoint& checkpoint) {
   thread.fiber.context = checkpoint.context;
   thread.caller = checkpoint.caller;
   thread.stretch.library_waits = checkpoint.library_waits;
-  thread.clock.use = checkpoint.clock;
 }
 
 void Rounds::share_with_checkpoints(const Locations::Object& object) {
@@ -250,17 +234,15 @@ void Rounds::check_unlock(Thread& thread) {
 Round Rounds::idle_round(Thread& thread, int start) {
   const Graph& graph = program.graph();
   const Checkpoint& checkpoint = thread.stretch.checkpoint(start);
-  if (thread.clock.use.own_readings != checkpoint.clock.own_readings) return {};
-  const bool time_moves = thread.clock.use.timed_waits != checkpoint.clock.timed_waits;
-  if (!is_in_state(thread, checkpoint, time_moves)) return {};
+  if (thread.clock.readings != checkpoint.clock_readings) return {};
+  if (!is_in_state(thread, checkpoint)) return {};
 
   const std::span<const LoggedAccess> accesses = accesses_since(thread, checkpoint);
   const Range stack = layout::stack(thread.id());
-  for (const LoggedAccess& access : accesses) {
-    if (stack.contains(access.address)) continue;
-    if (changed_memory(accesses, access)) return {};
-    if (time_moves && access.size == 8 && looks_like_nanoseconds(static_cast<std::uint64_t>(access.old))) return {};
-  }
+  const auto is_changed = [&](const LoggedAccess& access) {
+    return !stack.contains(access.address) && changed_memory(accesses, access);
+  };
+  if (std::ranges::any_of(accesses, is_changed)) return {};
   if (!locks_are_balanced(thread, start)) return {};
 
   Round round{.type = Round::kIdle,
@@ -272,7 +254,7 @@ Round Rounds::idle_round(Thread& thread, int start) {
     writes += static_cast<int>(event_of(thread, index).writes);
   for (int index = start; index < thread.performed(); ++index) {
     const Event& event = event_of(thread, index);
-    if (event.kind() == Kind::kWait && keeps_waking(thread, event.action.location)) return {};
+    if (event.kind() == Kind::kWait && keeps_waking(thread, event.action.location, 0)) return {};
     if (event.kind() > Kind::kFence || (event.writes && event.action.internal)) round.retractable = false;
     if (event.kind() != Kind::kStore || event.action.internal) continue;
     // A lone store that opens the round is about to be repeated. Any other must itself be a repeat.
@@ -333,7 +315,7 @@ bool Rounds::arrives_sooner(Thread& thread, int load, int later_read) {
              return own.address == access.address && own.size >= access.size;
            });
   };
-  const bool same = index == present.index && !program.halted_ && is_in_state(thread, present, false) &&
+  const bool same = index == present.index && !program.halted_ && is_in_state(thread, present) &&
                     std::ranges::all_of(written, holds) && std::ranges::all_of(shortcut, is_accounted_for);
 
   undo(shortcut);
@@ -355,7 +337,7 @@ Round Rounds::superseded_round(Thread& thread, int earlier) {
   const int load = opening_load(thread, earlier);
   if (load < thread.stretch.first_watched || !program.graph()[thread.context].reads()) return {};
   const Checkpoint& checkpoint = thread.stretch.checkpoint(load);
-  if (thread.clock.use.own_readings != checkpoint.clock.own_readings) return {};
+  if (thread.clock.readings != checkpoint.clock_readings) return {};
   int later_read = thread.performed() - 1;
   while (!event_of(thread, later_read).reads() ||
          event_of(thread, later_read).action.location != checkpoint.action.location) {
@@ -368,7 +350,7 @@ Round Rounds::superseded_round(Thread& thread, int earlier) {
 
 Round Rounds::find(Thread& thread, int earlier) {
   if (thread.sleeps_at_once) {
-    const bool kept = keeps_waking(thread, program.pending_action(thread.id()).location);
+    const bool kept = keeps_waking(thread, program.pending_action(thread.id()).location, 1);
     return kept ? Round{} : Round{.type = Round::kIdle, .length = 2};
   }
   if (!thread.stretch.watched || earlier < thread.stretch.first_watched) return {};

@@ -15,7 +15,7 @@ namespace fencepost::checker {
 namespace {
 
 constexpr suseconds_t kWatchdogTick = 10'000;
-constexpr int kTicksOfEndlessLoop = 200;
+constexpr int kTicksOfEndlessLoop = 100;
 
 void on_crash(int signal, siginfo_t* info, void* context) {
   const Address address = address_of(info->si_addr);
@@ -48,7 +48,9 @@ void on_watchdog_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   still_ticks = moved || program.self == nullptr ? 0 : still_ticks + 1;
   // Only the program's own code can be left at any instruction.
   const Address pc = interrupted_at(*static_cast<ucontext_t*>(context));
-  if (still_ticks < kTicksOfEndlessLoop) return;
+  // A loop that is known already need not be waited for again.
+  if (still_ticks < 2 || (still_ticks < kTicksOfEndlessLoop && program.self->endless_at != program.self->performed()))
+    return;
   program.is_overdue = program.self->careful = true;
   if (!program_modules().front().code.contains(pc)) return;
   program.cut_endless_loop();

@@ -7,7 +7,6 @@
 
 #include "models/checker/engine/action.hpp"
 #include "models/checker/runtime/fiber.hpp"
-#include "models/checker/runtime/virtual_clock.hpp"
 
 namespace fencepost::checker {
 
@@ -19,12 +18,12 @@ struct Checkpoint {
   Fiber::Context context = nullptr;
   std::vector<std::byte> stack;  ///< From `context` to the top.
   std::size_t accesses = 0;      ///< How many were logged before it.
-  VirtualClock::Use clock;
+  int clock_readings = 0;
   int library_waits = 0;
 };
 
 struct LoggedAccess {
-  Value old;  ///< For a write, and for a read of eight bytes.
+  Value old;  ///< Only for a write.
   Address address;
   std::uint32_t size;
   bool writes;

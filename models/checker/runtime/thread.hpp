@@ -47,7 +47,8 @@ struct Thread {
   bool detached = false;
   bool joined = false;
   std::uint16_t children = 0;
-  int spurious_steps = 0;    ///< In a row, while learning nothing new.
+  int stalling = 0;          ///< Grows with spurious steps and stale reads, until the thread learns something new.
+  int endless_at = -1;       ///< The date at which it once ran into an endless loop.
   int replayed_plainly = 0;  ///< The events before this index need no checkpoint. Negative until it is known.
 
   void* (*routine)(void*) = nullptr;

@@ -109,7 +109,17 @@ Step Tracer::step_at(const Thread& thread, Operation operation, Address address,
   return step;
 }
 
+void Tracer::noted(Operation operation, Address address, std::size_t size) {
+  const Thread& thread = *program.self;
+  notes_.push_back(
+      {step_at(thread, operation, address, size), program.performed_events(), thread.performed(), program.steps});
+}
+
 void Tracer::arrived(Thread& thread) {
+  // These were made in a round that has been taken back.
+  std::erase_if(notes_, [&](const Note& note) {
+    return note.step.thread == thread.id() && note.date >= thread.performed() && note.turn != program.steps;
+  });
   const Action& action = program.pending_action(thread.id());
   const bool located = thread.object != nullptr && thread.volatile_access.size == 0;
   Step step = step_at(thread, thread.operation, located ? program.locations.address(action) : 0,
@@ -195,6 +205,9 @@ void Tracer::write_trace(const Graph& graph, Trace& trace) const {
   for (EventId id = 0; id <= count; ++id) {
     if (earlier_ && event_for(earlier_) == kNoEvent && std::min(earlier_->position, count) == id)
       trace.earlier = append(earlier_->step);
+    for (const Note& note : notes_) {
+      if (note.position == id && note.date <= program.threads[note.step.thread].performed()) append(note.step);
+    }
     if (id == count || graph[id].parked) continue;
     Step step = describe(graph, id);
     // The runtime's own steps, such as taking a turn at output, are no part of the story.

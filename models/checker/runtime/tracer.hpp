@@ -23,6 +23,8 @@ class Tracer final : public Observer {
   void accessed(Thread& thread, Address address, std::size_t size, AccessType type) override;
   void allocated(Address block) override { capture_stack(allocations_[block]); }
 
+  void noted(Operation operation, Address address, std::size_t size) override;
+
   /// Fills in all but the trace's kind and message.
   void write_trace(const Graph& graph, Trace& trace) const;
 
@@ -33,6 +35,12 @@ class Tracer final : public Observer {
     Address pc;
     Address stack_pointer;
     Address frame_pointer;
+  };
+  struct Note {
+    Step step;
+    EventId position;
+    int date;
+    std::uint64_t turn;  // NativeProgram::steps, which stands still while a thread runs.
   };
   struct Access {
     Step step;
@@ -49,6 +57,7 @@ class Tracer final : public Observer {
   std::array<std::vector<Step>, kMaxThreads> arrivals_;  // By the index of the event.
   std::array<std::vector<Frame>, kMaxThreads> frames_;
   std::unordered_map<Address, CallStack> allocations_;
+  std::vector<Note> notes_;
   std::optional<Access> earlier_;
   std::optional<Access> later_;
   std::uint64_t earlier_steps_ = 0;

@@ -13,30 +13,17 @@ namespace fencepost::checker {
 using Nanoseconds = std::int64_t;
 inline constexpr Nanoseconds kSecond = 1'000'000'000;
 
-/// Every clock starts here, far from the values that programs compute with, so that times can be recognised.
+/// Every clock starts here. An earlier deadline is taken for a length of time: see `library_now` in clocks.cpp.
 inline constexpr Nanoseconds kEpoch = 1'800'000'000 * kSecond;
 inline constexpr Nanoseconds kLastMoment = 2 * kEpoch;
 
-constexpr bool looks_like_nanoseconds(std::uint64_t word) { return word >= kEpoch && word <= kLastMoment; }
-constexpr bool looks_like_seconds(std::uint64_t word) {
-  return word >= kEpoch / kSecond && word <= kLastMoment / kSecond;
-}
-
 class VirtualClock {
  public:
-  /// How the thread has used the clock.
-  struct Use {
-    int own_readings = 0;  ///< Other than those by which the standard library carries out a timed wait.
-    int timed_waits = 0;
-    bool just_waited = false;
-    bool just_read = false;
-    Nanoseconds last_deadline = 0;
-    std::array<std::uint8_t, 31> readings{};  ///< By place.
-  };
-
   void reset() {
     moments_.clear();
-    use = {};
+    readings_by_place_ = {};
+    readings = 0;
+    expired_at = -1;
   }
 
   /// The time that the thread had reached before its event number `count`, or zero.
@@ -58,13 +45,15 @@ class VirtualClock {
   /// waits for any deadline is short.
   Nanoseconds tick(Address pc) {
     constexpr int kLongest = 11;
-    std::uint8_t& count = use.readings[pc % use.readings.size()];
+    std::uint8_t& count = readings_by_place_[pc % readings_by_place_.size()];
     const Nanoseconds length = Nanoseconds{1000} << (3 * std::max(count - 1, 0));
     if (count < kLongest) ++count;
+    ++readings;
     return length;
   }
 
-  Use use;
+  int readings = 0;
+  int expired_at = -1;  ///< The thread's date when a wait on a condition variable last ran out.
 
  private:
   struct Moment {
@@ -73,6 +62,7 @@ class VirtualClock {
   };
 
   std::vector<Moment> moments_;
+  std::array<std::uint8_t, 31> readings_by_place_{};
 };
 
 }  // namespace fencepost::checker

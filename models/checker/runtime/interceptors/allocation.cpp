@@ -69,6 +69,8 @@ void deallocate(void* pointer) {
   const Block freed = *block;
   if (freed.size == 0 && freed.freed) program.fail(FaultKind::kInvalidAccess, "double free");
   program.access(address, freed.size, AccessType::kFree);
+  if (program.observer != nullptr && program.reuses_memory)
+    program.observer->noted(Operation::kFree, address, freed.size);
   block->freed = true;
   if (program.is_concurrent()) program.self->arena.freed.push_back(freed);
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 
 #include "models/checker/runtime/interceptors/interceptors.hpp"
 
@@ -14,20 +15,28 @@ constexpr Nanoseconds kMicrosecond = 1000;
 void move_clock_to(Nanoseconds time) {
   Thread& self = *program.self;
   if (program.is_rewound()) return;
-  self.clock.advance_to(std::clamp(time, current_time(), kLastMoment), self.performed());
+  self.clock.advance_to(std::max(current_time(), std::min(time, kLastMoment)), self.performed());
 }
 
 Nanoseconds read_clock() {
-  Thread& self = *program.self;
-  VirtualClock::Use& use = self.clock.use;
+  if (program.is_rewound()) program.leave_stretch();
   program.read_the_clock = true;
-  // After a timed wait, the standard library looks at the clock to tell whether it ran out.
-  if (!std::exchange(use.just_waited, false)) {
-    ++use.own_readings;
-    use.just_read = true;
-    move_clock_to(current_time() + self.clock.tick(self.caller.pc));
-  }
+  move_clock_to(current_time() + program.self->clock.tick(program.self->caller.pc));
   return current_time();
+}
+
+// The standard library turns "wait for" into "wait until" by reading the clock. Were it told the time, each round of a
+// loop would hold a new deadline, and none would be idle. So the command sends those readings here, where the time is
+// zero. The library also looks at the clock after a wait on a condition variable, to tell whether that ran out.
+Nanoseconds library_now() {
+  VirtualClock& clock = program.self->clock;
+  return std::exchange(clock.expired_at, -1) == program.self->performed() ? std::numeric_limits<Nanoseconds>::max() : 0;
+}
+
+Nanoseconds real_time(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * kSecond + time.tv_nsec;
 }
 
 int get_time(clockid_t /*clock*/, timespec* time) {
@@ -93,7 +102,8 @@ long next_random() {
 }  // namespace
 
 Nanoseconds to_nanoseconds(const timespec& time) {
-  return std::clamp<Nanoseconds>(time.tv_sec, 0, kLastMoment / kSecond) * kSecond + time.tv_nsec;
+  constexpr time_t kLatest = std::numeric_limits<Nanoseconds>::max() / kSecond / 2;
+  return std::clamp<time_t>(time.tv_sec, 0, kLatest) * kSecond + time.tv_nsec;
 }
 
 // No thread's clock is behind that of an event which happens before it.
@@ -106,19 +116,17 @@ Nanoseconds current_time() {
   return time;
 }
 
-void end_timed_wait(Nanoseconds deadline, bool timed_out) {
-  VirtualClock::Use& use = program.self->clock.use;
-  // A deadline that moves was computed from the reading before it.
-  if (std::exchange(use.just_read, false) && deadline != use.last_deadline) --use.own_readings;
-  use.last_deadline = deadline;
-  use.just_waited = true;
-  ++use.timed_waits;
-  if (timed_out) move_clock_to(deadline);
-}
+bool has_passed(Nanoseconds deadline) { return deadline <= (deadline < kEpoch ? 0 : current_time()); }
+
+void time_out(Nanoseconds deadline) { move_clock_to(deadline < kEpoch ? current_time() + deadline : deadline); }
+
+FENCEPOST_EXPORT Nanoseconds __fencepost_steady_now() { return real_time(CLOCK_MONOTONIC); }
+FENCEPOST_EXPORT Nanoseconds __fencepost_system_now() { return real_time(CLOCK_REALTIME); }
 
 void add_clocks(Interceptors& table) {
   table.event<read_clock>("_ZNSt6chrono3_V212steady_clock3nowEv");
   table.event<read_clock>("_ZNSt6chrono3_V212system_clock3nowEv");
+  for (const char* name : {"__fencepost_steady_now", "__fencepost_system_now"}) table.plain<library_now>(name);
   table.event<get_time>("clock_gettime");
   table.event<get_c11_time>("timespec_get");
   table.event<get_time_of_day>("gettimeofday");

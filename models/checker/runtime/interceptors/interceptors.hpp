@@ -119,7 +119,8 @@ int unlock_mutex(pthread_mutex_t* mutex);
 
 Nanoseconds to_nanoseconds(const timespec& time);
 Nanoseconds current_time();
-/// Accounts for a timed wait, and if it ran out moves the clock to its deadline.
-void end_timed_wait(Nanoseconds deadline, bool timed_out);
+bool has_passed(Nanoseconds deadline);
+/// Moves the clock to the end of a wait that ran out.
+void time_out(Nanoseconds deadline);
 
 }  // namespace fencepost::checker

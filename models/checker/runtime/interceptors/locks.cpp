@@ -52,7 +52,7 @@ template <auto kTry, class Object>
 int attempt_until(Object* object, const timespec* deadline) {
   const int error = kTry(object);
   reads(deadline, sizeof *deadline);
-  end_timed_wait(to_nanoseconds(*deadline), error == EBUSY);
+  if (error == EBUSY) time_out(to_nanoseconds(*deadline));
   return error == EBUSY ? ETIMEDOUT : error;
 }
 

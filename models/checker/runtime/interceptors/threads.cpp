@@ -8,6 +8,8 @@
 #include "models/checker/runtime/interceptors/interceptors.hpp"
 #include "models/checker/runtime/modules.hpp"
 
+extern "C" int __cxa_thread_atexit_impl(void (*function)(void*), void* argument, void* module);
+
 namespace fencepost::checker {
 namespace {
 
@@ -145,6 +147,11 @@ int at_thread_exit(void (*function)(void*), void* argument) {
   return 0;
 }
 
+void at_thread_end(void (*function)(void*), void* argument) {
+  program.leave_stretch();
+  program.self->destructors.insert(program.self->destructors.begin(), {function, argument});
+}
+
 int at_exit(void (*function)(void*), void* argument) {
   take_turn(&program.exit_handlers, Order::kRelaxed);
   program.exit_handlers.push_back({function, argument});
@@ -215,12 +222,17 @@ void add_threads(Interceptors& table) {
     table.plain<just_return<0>>(name);
   }
   table.plain<at_thread_exit>("__cxa_thread_atexit_impl");
+  table.plain<at_thread_end>("__fencepost_at_thread_end");
   table.event<at_exit>("__cxa_atexit");
   table.event<exit_process>("exit");
   for (const char* name : {"_exit", "_Exit", "quick_exit"}) table.event<exit_at_once>(name);
   for (const char* name : {"__assert_fail", "__assert"}) table.plain<on_failed_assertion>(name);
   table.plain<on_abort>("abort");
   table.plain<on_smashed_stack>("__stack_chk_fail");
+}
+
+FENCEPOST_EXPORT void __fencepost_at_thread_end(void (*function)(void*), void* argument) {
+  __cxa_thread_atexit_impl(function, argument, &program);
 }
 
 FENCEPOST_EXPORT void __fencepost_fail(const char* message) { on_failed_assertion(message); }

@@ -34,8 +34,9 @@ bool end_wait(const void* object, std::optional<Nanoseconds> deadline) {
   program.act();
   self.sleeps_at_once = false;
   if (deadline) {
-    end_timed_wait(*deadline, self.variant == kTimedOut);
-    return self.variant == kTimedOut;
+    const bool timed_out = self.variant == kTimedOut || has_passed(*deadline);
+    if (timed_out) time_out(*deadline);
+    return timed_out;
   }
   if (self.variant == kStaysAsleep) {
     program.propose(Kind::kSleep, Operation::kWait);
@@ -62,7 +63,9 @@ int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const t
   if (const int error = unlock_mutex(mutex); error != 0) return error;
   const bool timed_out = end_wait(condition, deadline);
   lock_mutex(mutex);
-  return timed_out ? ETIMEDOUT : 0;
+  if (!timed_out) return 0;
+  program.self->clock.expired_at = program.self->performed();
+  return ETIMEDOUT;
 }
 
 int wait_untimed(pthread_cond_t* condition, pthread_mutex_t* mutex) {
@@ -103,7 +106,7 @@ long futex(std::uint32_t* word, int operation, std::uint32_t value, const timesp
     return 0;
   }
   std::optional<Nanoseconds> deadline;
-  if (timeout != nullptr) deadline = to_nanoseconds(*timeout) + (has_mask ? 0 : current_time());
+  if (timeout != nullptr) deadline = to_nanoseconds(*timeout);
   // The kernel has a full barrier before it compares.
   atomic_fence(Order::kSeqCst);
   Action& load = program.propose(Kind::kLoad, Operation::kLoad);
@@ -141,7 +144,8 @@ void wait_in_library() { ++program.self->stretch.library_waits; }
 bool wait_in_future(void* /*base*/, unsigned* /*word*/, unsigned /*value*/, bool timed, time_t seconds,
                     long nanoseconds) {
   if (timed) {
-    end_timed_wait(to_nanoseconds({seconds, nanoseconds}), true);
+    if (program.observer != nullptr) program.observer->noted(Operation::kTimeout, 0, 0);
+    time_out(to_nanoseconds({seconds, nanoseconds}));
   } else {
     wait_in_library();
   }

@@ -1,0 +1,14 @@
+// The clock is virtual, which would make a program that takes a seed from it look deterministic.
+#pragma once
+
+#include <cstdint>
+
+#include "models/checker/engine/graph.hpp"
+
+namespace fencepost::checker {
+
+/// Runs a complete execution again from other starting times. Returns whether it then takes another course, prints
+/// something else, or writes values that differ by anything but the difference in time.
+bool depends_on_the_time(const Graph& graph, std::uint64_t seed);
+
+}  // namespace fencepost::checker
