@@ -114,8 +114,10 @@ Origin Scenario::find_origin(const Site& site) {
   if (at == frames.size() || calls_library(frames, at)) return {};
   Origin origin{frames[at].position, {}, wrapper_called(frames, at)};
 
-  // An acquire load that nobody wrote is the compiler's, on the guard of a static.
-  const auto written_here = [&](const WrittenCall& call) { return call.spans(origin.innermost); };
+  // An acquire load in the user's own frame that no builtin there asks for is the compiler's, on the guard of a static.
+  const auto written_here = [&](const WrittenCall& call) {
+    return call.name.starts_with("__") && call.spans(origin.innermost);
+  };
   if (at == 0 && site.operation == Operation::kLoad && site.order == Order::kAcquire &&
       std::ranges::none_of(written_, written_here)) {
     return {};

@@ -95,8 +95,16 @@ class CallFinder {
     for (++at; at < tokens_.size() && text(at) != ";" && (depth > 0 || text(at) == "<"); ++at) {
       depth += text(at) == "<" ? 1 : text(at) == ">" ? -1 : 0;
     }
-    while (is_one_of(at, "&*")) ++at;
-    if (!text(at).empty() && is_name_letter(text(at)[0])) atomics_.insert(text(at));
+    // Each declarator of "a{1}, b[2], *c;". In a list of parameters, a comma is followed by a type and then a name.
+    for (;; ++at) {
+      while (is_one_of(at, "&*")) ++at;
+      if (text(at).empty() || !is_name_letter(text(at)[0]) || !is_one_of(at + 1, ",;=[{()")) return;
+      atomics_.insert(text(at));
+      for (depth = 0; at < tokens_.size() && (depth > 0 || !is_one_of(at, ",;)")); ++at) {
+        depth += is_one_of(at, "([{") ? 1 : is_one_of(at, ")]}") ? -1 : 0;
+      }
+      if (text(at) != ",") return;
+    }
   }
 
   /// `constexpr auto kPublish = std::memory_order_release;`

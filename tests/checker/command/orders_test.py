@@ -29,6 +29,8 @@ class Orders(unittest.TestCase):
             ("wrapper", "store", "release", "needed", None),
             ("template", "update", "seq_cst", "can-weaken", "relaxed"),
             ("uninstantiated", "update", "acq_rel", "unreached", None),
+            ("default-order", "store", "seq_cst", "unreached", None),
+            ("static", "load", "relaxed", "relaxed", None),
             ("passed-on", "store", "release", "can-weaken", "relaxed"),
             ("too-strong", "load", "seq_cst", "can-weaken", "acquire"),
             ("cas", "cas", "acq_rel", "can-weaken", "relaxed"),

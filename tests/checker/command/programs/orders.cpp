@@ -8,7 +8,7 @@ int data;
 std::atomic<int> ready;
 std::atomic<int> unread;
 std::atomic<int> hits;
-std::atomic<int> claimed;
+std::atomic<int> claimed{0}, spare;
 
 template <typename T>
 void put(std::atomic<T>& to, T value, std::memory_order order) {
@@ -27,6 +27,7 @@ void count() {
 template <typename T>
 void never_instantiated(std::atomic<T>& word) {
   word.exchange(T{}, std::memory_order_acq_rel);  // @uninstantiated
+  spare.store(T{});                               // @default-order
 }
 
 #ifdef NOT_DEFINED
@@ -34,7 +35,7 @@ void disabled() { ready.store(2, std::memory_order_release); }
 #endif
 
 int main() {
-  static const auto library = std::make_shared<int>(0);
+  static const auto library = std::make_shared<int>(hits.load(std::memory_order_relaxed));  // @static
   std::thread producer([copy = library] {
     data = 1;
     signal(ready);  // @needy-caller
