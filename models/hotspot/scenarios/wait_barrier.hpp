@@ -29,3 +29,25 @@ class Pauses {
   volatile int _published = 0;
   volatile int _finished = 0;
 };
+
+template <class Implementation>
+void expect_trailing_fences() {
+  WaitBarrierType<Implementation> barrier(Thread::current());
+  volatile bool arming = false;
+  volatile bool waiting = false;
+  bool owner_saw = false;
+  bool waiter_saw = false;
+  fencepost::hotspot::in_parallel(
+      [&] {
+        arming = true;
+        barrier.arm(1);
+        owner_saw = waiting;
+      },
+      [&] {
+        waiting = true;
+        barrier.wait(2);
+        waiter_saw = arming;
+      });
+  barrier.disarm();
+  guarantee(owner_saw || waiter_saw, "one thread at least sees the other's store");
+}
