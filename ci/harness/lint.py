@@ -13,7 +13,7 @@ from .project import ROOT, command_line, progress, succeeds
 
 CODE_FOLDERS = (".ci", "ci", "core", "docs", "examples", "fuzz", "models", "properties", "tests")
 # Input to the checker, with faults put in on purpose, and code that needs a JDK's headers. They are only formatted.
-NOT_TIDIED = ("tests/checker/programs", "models/hotspot")
+NOT_TIDIED = ("tests/checker/programs", "tests/checker/hotspot/jdk", "models/hotspot")
 # For C++ that CMake does not build, such as the checker's scenarios.
 PLAIN_FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-Wconversion", f"-I{ROOT}/core", f"-I{ROOT}")
 

@@ -39,4 +39,18 @@ Callers callers_of(const SourceSite& site, const Scenarios& scenarios) {
   }
 }
 
+bool is_called_from(const SourceSite& site, const Scenarios& scenarios,
+                    const std::function<bool(const Position&)>& chosen) {
+  for (const auto& scenario : scenarios) {
+    for (const Reached& reached : scenario->reached()) {
+      if (std::ranges::count(reached.sites(), site) == 0) continue;
+      const std::vector<Level>& levels = reached.origin.levels;
+      for (std::size_t level = 1; level < levels.size() && is_thin(levels[level - 1]); ++level) {
+        if (chosen(levels[level].position)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace fencepost::checker

@@ -1,6 +1,7 @@
 // Tells the callers of a thin wrapper apart.
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 
@@ -16,5 +17,9 @@ struct Callers {
 
 /// Empty unless the site is the only operation of a function of a few lines. Wrappers of wrappers are seen through.
 Callers callers_of(const SourceSite& site, const Scenarios& scenarios);
+
+/// Whether a chosen position performs the site through thin wrappers alone.
+bool is_called_from(const SourceSite& site, const Scenarios& scenarios,
+                    const std::function<bool(const Position&)>& chosen);
 
 }  // namespace fencepost::checker

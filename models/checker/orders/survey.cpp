@@ -69,8 +69,7 @@ std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios
   const std::map<SourceSite, std::string> reached = reached_sites(scenarios);
   std::vector<Judgement> judgements;
   for (const auto& [site, wrapper] : reached) {
-    const bool by_caller =
-        request.wanted_by_caller && std::ranges::any_of(callers_of(site, scenarios).positions, request.wanted);
+    const bool by_caller = request.wanted_by_caller && is_called_from(site, scenarios, request.wanted);
     if (!is_wanted(site) && !by_caller) continue;
     judgements.push_back(site.order == Order::kRelaxed ? judge.judge(site) : unjudged(site));
   }

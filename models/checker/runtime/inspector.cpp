@@ -32,6 +32,8 @@ bool has_dependency(const Graph& graph, const BufferedLoad& race) {
   for (EventId id = race.onward; id > race.read; id = graph[id].previous) {
     if (graph[id].reads() && graph[id].action.location == read.location) others.push_back(graph.value_read(graph[id]));
   }
+  // A comparison with a pointer turns on a value that the location has held.
+  for (const EventId write : graph.location(read.location).writes) others.push_back(read.part_of(graph[write].value));
   return std::ranges::any_of(others, [&](Value value) {
     return (value & read.bits()) != old && program.depends(graph, race, value & read.bits());
   });

@@ -17,7 +17,12 @@
 #include "utilities/macros.hpp"
 
 /// Leaves no frame of the adapter's between an operation and the HotSpot function that asks for it.
+/// The unoptimized build that measures coverage needs the calls, which are all the code that some lines have.
+#ifdef __OPTIMIZE__
 #define FENCEPOST_INLINE __attribute__((always_inline)) inline
+#else
+#define FENCEPOST_INLINE inline
+#endif
 
 #define ALWAYSINLINE FENCEPOST_INLINE
 #define NOINLINE __attribute__((noinline))
