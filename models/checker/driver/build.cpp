@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "models/checker/driver/assembly.hpp"
+#include "models/checker/driver/liveness.hpp"
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
 
@@ -50,13 +51,13 @@ std::string run_compiler(const Words& command) {
 // Returns the file to link.
 std::filesystem::path compile_source(const BuildRequest& request, std::size_t index, bool links_as_c) {
   const std::filesystem::path& source = request.sources[index];
-  const std::filesystem::path assembly = fmt::format("{}.{}.s", request.output.string(), index);
+  std::filesystem::path assembly = fmt::format("{}.{}.s", request.output.string(), index);
   Words command = compile_command(source, request.flags, request.volatile_is_atomic);
   const std::string operand = source.string().starts_with('-') ? "./" + source.string() : source.string();
   run_compiler(command += {"-S", operand, "-o", assembly});
-  write_file(assembly, trap_unseen_instructions(contents(assembly)));
+  write_file(assembly, mark_dead_state(trap_unseen_instructions(contents(assembly))));
   if (is_c_source(source) == links_as_c) return assembly;
-  const std::filesystem::path object = std::filesystem::path(assembly).replace_extension(".o");
+  std::filesystem::path object = std::filesystem::path(assembly).replace_extension(".o");
   command = compiler_for(true);
   run_compiler(command += {"-c", assembly, "-o", object});
   return object;

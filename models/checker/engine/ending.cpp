@@ -51,13 +51,6 @@ class Classifier {
   }
 
  private:
-  // Whether a write belongs to the idle round of a thread that was cut there.
-  [[nodiscard]] bool is_idle(const Event& write) const {
-    if ((unfinished_ & only(write.thread)) == 0) return false;
-    const Round round = last_round(graph_, write.thread, program_.next(write.thread));
-    return round.type == Round::kIdle && write.index + round.length > graph_.context(write.thread).index;
-  }
-
   // Whether the round would go just the same if it were run now, with nothing spurious.
   [[nodiscard]] bool would_repeat(ThreadId thread, const Round& round) const {
     EventId id = graph_.latest(thread);
@@ -66,8 +59,8 @@ class Classifier {
       if (event.decision.variant != 0) return false;
       if (!event.reads()) continue;
       const std::vector<EventId>& writes = graph_.location(event.action.location).writes;
-      if (event.action.internal) {
-        const auto changes_nothing = [&](EventId write) { return is_idle(graph_[write]); };
+      if (event.action.internal && event.writes) {
+        const auto changes_nothing = [&](EventId write) { return is_in_idle_round(graph_, program_, graph_[write]); };
         if (!std::all_of(writes.begin() + graph_.rank_reached(event), writes.end(), changes_nothing)) return false;
       } else {
         const Value newest = graph_.value_of(newest_source(graph_, event.action), event.action);
@@ -142,6 +135,12 @@ Round last_round(const Graph& graph, ThreadId thread, const Pending& pending) {
   Round round = graph[park].decision.round;
   if (round.length > 0) --round.length;
   return round;
+}
+
+bool is_in_idle_round(const Graph& graph, Program& program, const Event& event) {
+  if ((graph.finished() & only(event.thread)) != 0) return false;
+  const Round round = last_round(graph, event.thread, program.next(event.thread));
+  return round.type == Round::kIdle && event.index + round.length > graph.context(event.thread).index;
 }
 
 EventId sleeps_in(const Graph& graph, ThreadId thread, const Pending& pending) {

@@ -23,6 +23,9 @@ struct Ending {
 
 Ending classify(const Graph& graph, Program& program);
 
+/// Whether an event belongs to the idle round at which its thread was cut.
+bool is_in_idle_round(const Graph& graph, Program& program, const Event& event);
+
 /// The untimed kWait in which an unfinished thread sleeps, or kNoEvent.
 EventId sleeps_in(const Graph& graph, ThreadId thread, const Pending& pending);
 

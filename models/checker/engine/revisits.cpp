@@ -55,8 +55,15 @@ class Finder {
     if (event.decision.revisited && !is_cause(graph_[event.decision.source])) return false;
     if (!event.accesses()) return true;
     const std::vector<EventId>& writes = graph_.location(event.action.location).writes;
-    return std::none_of(writes.begin() + graph_.rank_reached(event), writes.end(),
-                        [&](EventId later) { return precedes(later, id) && can_read(graph_, event.action, later); });
+    for (auto later = writes.begin() + graph_.rank_reached(event); later != writes.end(); ++later) {
+      if (precedes(*later, id)) {
+        if (can_read(graph_, event.action, *later)) return false;
+      } else if (id < *later && *later < end_) {
+        // That write is deleted too and has passed this test, so none of those after it can fail it.
+        break;
+      }
+    }
+    return true;
   }
 
   // Whether the next write to survive after this rank is an update, which must stay next to what it read.

@@ -90,7 +90,7 @@ void NativeProgram::locate(Action& action, Address address, unsigned size) {
   if (self->stretch.watched) log(address, size, false);
 }
 
-void NativeProgram::check_atomic(Address address, unsigned size, bool writes) {
+inline void NativeProgram::check_atomic(Address address, unsigned size, bool writes) {
   const AccessType narrow = writes ? AccessType::kAtomicWrite : AccessType::kAtomicRead;
   const AccessType wide = writes ? AccessType::kWideWrite : AccessType::kWideRead;
   if (observer != nullptr) observer->accessed(*self, address, size, narrow);

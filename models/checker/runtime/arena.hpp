@@ -32,7 +32,10 @@ class Arena {
     const Address address = (top_ + alignment - 1) & ~(alignment - 1);
     if (address >= end_ || Block::room_for(size) > end_ - address) return nullptr;
     top_ = address + Block::room_for(size);
-    return &blocks_.emplace_back(Block{address, size, false});
+    Block& block = blocks_.emplace_back();
+    block.address = address;
+    block.size = size;
+    return &block;
   }
 
   /// The block whose room holds the address, if any.

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -59,8 +60,10 @@ void Fiber::map(ThreadId thread) {
 
 void Fiber::reset(ThreadId thread, void (*body)()) {
   static const Address kErrnoOffset = address_of(&errno) - thread_pointer();
+  static const bool kUsesErrno =
+      std::ranges::count(program_modules().front().links, "__errno_location", &Module::Link::name) != 0;
   if (thread_pointer_ == 0) map(thread);
-  *pointer_to<int>(thread_pointer_ + kErrnoOffset) = 0;
+  if (kUsesErrno) *pointer_to<int>(thread_pointer_ + kErrnoOffset) = 0;
   for (const Module& module : program_modules()) {
     if (module.thread_local_size == 0) continue;
     std::byte* block = pointer_to(thread_pointer_) + module.thread_local_offset;

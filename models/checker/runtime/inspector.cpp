@@ -39,7 +39,37 @@ bool has_dependency(const Graph& graph, const BufferedLoad& race) {
   });
 }
 
+// Whether an attempt is a retry in a loop that takes other locks as well, as std::lock's does. Two such loops would
+// ask for ever more of each other's rounds.
+bool is_retry_with_locks(const Graph& graph, const Event& attempt) {
+  const std::vector<Address>& sites = program.threads[attempt.thread].sites;
+  bool has_locked = false;
+  for (EventId id = attempt.previous; id != kNoEvent; id = graph[id].previous) {
+    const Event& earlier = graph[id];
+    if (sites[static_cast<std::size_t>(earlier.index)] == sites[static_cast<std::size_t>(attempt.index)])
+      return has_locked && !earlier.writes;
+    if (earlier.writes && !earlier.action.internal) return false;
+    has_locked |= earlier.writes;
+  }
+  return false;
+}
+
 }  // namespace
+
+// A balanced lock pair is idle only as long as no try_lock fails on it.
+void Inspector::look_for_failed_attempts(const Graph& graph) {
+  for (EventId id = 0; id < graph.size(); ++id) {
+    const Event& attempt = graph[id];
+    if (!attempt.reads() || attempt.writes || !attempt.action.internal || attempt.decision.source == kNoEvent) continue;
+    const Event& holder = graph[attempt.decision.source];
+    if (holder.thread == attempt.thread || !is_in_idle_round(graph, program, holder)) continue;
+    if (is_in_idle_round(graph, program, attempt) || is_retry_with_locks(graph, attempt)) continue;
+    const Address lock = program.locations.address(attempt.action);
+    lessons_.note_waiter(lock, holder.thread);
+    lessons_.note_waiter(lock, attempt.thread);
+    lessons_.ask_for_rounds(lock, lessons_.rounds_to_keep(lock) + 1);
+  }
+}
 
 // A store that a loop repeats may be dropped only if no other thread's write can come between the two.
 void Inspector::note_contended_stores(const Graph& graph, EventId first) {
@@ -97,6 +127,7 @@ void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   constexpr int kExecutionsToTry = 4;
   const bool tries_times = complete && program.read_the_clock && times_tried_ < kExecutionsToTry;
   note_contended_stores(graph, first);
+  if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
   if (!program.reusable.empty() && !lessons_.reuse_matters) look_for_reuse(graph);
   if (program.settings().model == Model::kCpp20 && !findings_.has_load_buffering())
     look_for_load_buffering(graph, first);

@@ -79,9 +79,11 @@ ImportEffect effect_of_import(std::string_view name) {
   if (lists(kContained, name) || (name.starts_with("_ZSt") && name.find("__throw_") != std::string_view::npos)) {
     return ImportEffect::kContained;
   }
-  if (name.starts_with("_ZNK") && lists(kObjects, name.substr(4))) return ImportEffect::kReadsObject;
-  if ((name.starts_with("_ZN") && lists(kObjects, name.substr(3))) || lists(kStreamFunctions, name))
-    return ImportEffect::kWritesObject;
+  const std::string_view unqualified = name.substr(std::min(name.find_first_not_of("KRO", 3), name.size()));
+  if (name.starts_with("_ZN") && lists(kObjects, unqualified)) {
+    return name.starts_with("_ZNK") ? ImportEffect::kReadsObject : ImportEffect::kWritesObject;
+  }
+  if (lists(kStreamFunctions, name)) return ImportEffect::kWritesObject;
   return ImportEffect::kUnknown;
 }
 

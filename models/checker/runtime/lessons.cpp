@@ -41,7 +41,7 @@ void Lessons::note_waiter(Address address, ThreadId thread) {
   check(entry);
 }
 
-void Lessons::note_spare_notifications(Address address, int count) {
+void Lessons::ask_for_rounds(Address address, int count) {
   Waits& entry = waits(address);
   for (int old = entry.wanted; old < count && !entry.wanted.compare_exchange_weak(old, count);) {
   }

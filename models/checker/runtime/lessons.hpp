@@ -93,9 +93,9 @@ class Lessons {
   bool is_suspect(Address address) { return (entry(address).load(std::memory_order_relaxed) & kSuspect) != 0; }
 
   void note_waiter(Address address, ThreadId thread);
-  void note_spare_notifications(Address address, int count);
-  /// How many idle rounds of waiting on this address to keep, for the notify_one calls that they might use up.
-  int wakes_to_keep(Address address) { return waits(address).kept; }
+  void ask_for_rounds(Address address, int count);
+  /// How many idle rounds on this address to keep: waits could use up a notify_one, and locks could fail a try_lock.
+  int rounds_to_keep(Address address) { return waits(address).kept; }
 
   /// Whether the evidence so far refutes an assumption of this pass.
   [[nodiscard]] bool refuted() const { return refuted_.load(std::memory_order_relaxed); }

@@ -1,15 +1,12 @@
 // Running threads through a graph.
 #include "models/checker/runtime/native_program.hpp"
 
-#include <unwind.h>
-
 #include <algorithm>
 #include <bit>
-#include <csignal>
 
 #include "models/checker/engine/memory_model.hpp"
+#include "models/checker/runtime/checkpoints.hpp"
 #include "models/checker/runtime/interceptors/interceptors.hpp"
-#include "models/checker/runtime/modules.hpp"
 #include "models/checker/runtime/rounds.hpp"
 
 namespace fencepost::checker {
@@ -18,11 +15,6 @@ NativeProgram program;
 Caller* fencepost_caller = nullptr;
 
 namespace {
-
-// A loop that goes on only by spurious failures, spurious wake-ups and stale reads is given this much patience.
-constexpr int kPatience = 2400;
-constexpr int kSpuriousStep = 100;
-constexpr int kRoundsOfBoundedLoop = 4;
 
 bool is_action_of(const Event& event, const Action& b) {
   const Action& a = event.action;
@@ -34,21 +26,6 @@ bool is_action_of(const Event& event, const Action& b) {
 }
 
 }  // namespace
-
-void capture_stack(CallStack& stack) {
-  stack.depth = 0;
-  _Unwind_Backtrace(
-      [](_Unwind_Context* context, void* data) {
-        auto& frames = *static_cast<CallStack*>(data);
-        int interrupted = 0;
-        const Address pc = _Unwind_GetIPInfo(context, &interrupted);
-        // Readers take each entry for a return address, and look at the instruction before it.
-        if (program_modules().front().code.contains(pc)) frames.pc[frames.depth++] = pc + (interrupted != 0 ? 1 : 0);
-        const bool at_root = _Unwind_GetRegionStart(context) == reinterpret_cast<Address>(&run_thread);
-        return at_root || frames.depth == CallStack::kMaxDepth ? _URC_END_OF_STACK : _URC_NO_REASON;
-      },
-      &stack);
-}
 
 void NativeProgram::prepare(const Settings& settings, Lessons& lessons, void* (*main_routine)(void*)) {
   settings_ = &settings;
@@ -134,78 +111,6 @@ void NativeProgram::switch_to(Thread& next) {
 
 void NativeProgram::suspend() { std::exchange(self, nullptr)->fiber.switch_to(scheduler_); }
 
-void NativeProgram::stop() {
-  halted_ = true;
-  pending_[self->id()].action.kind = Kind::kHalt;
-  suspend();
-  __builtin_unreachable();
-}
-
-void NativeProgram::fail(FaultKind kind, std::string_view message) {
-  halt.fault = kind;
-  halt.thread = self->id();
-  if (purpose == Purpose::kSearch) {
-    halt.message = message;
-    if (observer != nullptr) capture_stack(halt.stack);
-    if (settings_->under_debugger) raise(SIGTRAP);
-  }
-  stop();
-}
-
-void NativeProgram::give_up(Gap::Cause cause, std::string_view message) {
-  halt.gap = cause;
-  if (purpose == Purpose::kSearch) {
-    halt.message = message;
-    capture_stack(halt.stack);
-  }
-  stop();
-}
-
-void NativeProgram::note_gap(Gap::Cause cause, std::string_view message) {
-  if (purpose != Purpose::kSearch || gap.gap != Gap::Cause::kNone) return;
-  gap.gap = cause;
-  gap.message = message;
-  capture_stack(gap.stack);
-}
-
-void NativeProgram::cut(Gap::Cause cause, std::string_view message) {
-  if (purpose != Purpose::kSearch) stop();
-  note_gap(cause, message);
-  propose(Kind::kCut, Operation::kSpin);
-  pending_[self->id()].round = {};
-  suspend();
-  __builtin_unreachable();
-}
-
-void NativeProgram::cut_endless_loop() {
-  is_overdue = false;
-  met_endless_loop = true;
-  self->endless_at = self->performed();
-  ++steps;
-  cut(Gap::Cause::kEndlessLoop, "a thread ran for a second without an atomic operation, a lock or a wait");
-}
-
-// The first time that a loop runs to a limit, the search begins again with a small bound on it, so that it can still
-// find faults elsewhere.
-void NativeProgram::check_bounds() {
-  constexpr std::string_view kMessage =
-      "a loop keeps changing its state, so no bound on its rounds can be shown to be enough";
-  const Address site = self->site();
-  if (std::ranges::count(bounded_loops_, site) != 0 && std::ranges::count(self->sites, site) >= kRoundsOfBoundedLoop) {
-    cut(Gap::Cause::kLoopBound, kMessage);
-  }
-  const bool sampling = settings_->mode != Mode::kExhaustive;
-  if (self->performed() < kMaxEventsPerThread && (self->stalling < kPatience || sampling)) return;
-  if (sampling) cut(Gap::Cause::kLoopBound, kMessage);
-  if (std::ranges::count(self->sites, site) <= kRoundsOfBoundedLoop) {
-    if (self->performed() < kMaxEventsPerThread) return;
-    give_up(Gap::Cause::kLimit, "a thread performs more than 32,000 atomic and locking operations");
-  }
-  if (lessons_->bounded_loops.add(site) == Lessons::kMaxBoundedLoops) give_up(Gap::Cause::kLoopBound, kMessage);
-  lessons_->start_again = true;
-  stop();
-}
-
 void NativeProgram::act() {
   Thread& me = *self;
   if (purpose == Purpose::kWhatIf) return suspend();
@@ -255,13 +160,6 @@ bool NativeProgram::is_in_watched_loop(Thread& thread) {
   return thread.performed() >= thread.replayed_plainly && Rounds::can_be_in_round(pending_[thread.id()].action);
 }
 
-void NativeProgram::report_divergence(const Thread& thread) {
-  halted_ = true;
-  halt.gap = Gap::Cause::kNondeterminism;
-  halt.message = "a thread did something else when it was run again with the same values";
-  halt.stack = {1, {thread.caller.pc}};
-}
-
 inline bool NativeProgram::deliver(Thread& thread, EventId id) {
   const Event& event = (*graph_)[id];
   if (!is_action_of(event, pending_[event.thread].action)) {
@@ -285,7 +183,7 @@ void NativeProgram::apply(Thread& thread, const Event& event, EventId id) {
   if (event.action.reads()) thread.value = graph_->value_read(event);
   if (event.writes) {
     Locations::store(*thread.object, *graph_, id);
-    if (watches_any_) Rounds::share_with_checkpoints(*thread.object);
+    if (watches_any_) share_with_checkpoints(*thread.object);
     thread.arena.publish();
   }
   if (event.action.kind == Kind::kWake || (event.action.weak && event.decision.variant == kSpurious)) {
@@ -321,7 +219,7 @@ void NativeProgram::update_concurrency() { concurrent_ = !std::has_single_bit(un
 // Performs one event from the scheduler, which alone can copy the thread's stack.
 bool NativeProgram::step(Thread& thread, EventId id) {
   if (needs_checkpoint(thread)) {
-    Rounds::take_checkpoint(thread);
+    take_checkpoint(thread);
   } else if (thread.stretch.watched) {
     thread.stretch.begin_at(thread.performed());
   }
@@ -399,41 +297,9 @@ void NativeProgram::retract(ThreadId id) {
   thread.clock.forget_after(thread.performed());
   if (event.decision.variant == kSpurious) thread.stalling -= kSpuriousStep;
   thread.next_cas_is_weak = false;
-  Rounds::rewind(thread, thread.stretch.checkpoint(thread.performed()));
+  rewind(thread, thread.stretch.checkpoint(thread.performed()));
   pending_[id] = {event.action, {}};
   cursor_ = graph_->size() - 1;
-}
-
-bool NativeProgram::depends(const Graph& graph, const BufferedLoad& race, Value value) {
-  const Event& onward = graph[race.onward];
-  graph_ = &graph;
-  reset();
-  purpose = Purpose::kWhatIf;
-  bool differs = false;
-  for (EventId id = 0; id <= race.onward && !halted_; ++id) {
-    const Event& event = graph[id];
-    if (!event.in(onward.causes)) continue;
-    Thread& thread = threads[event.thread];
-    const Action& action = next(event.thread).action;
-    if (halted_) break;
-    const bool affected = event.thread == onward.thread && id > race.read;
-    // Another address or another path orders all later writes. Another value orders only the write that takes it.
-    const bool elsewhere = action.kind != event.action.kind || action.location != event.action.location;
-    if (elsewhere || id == race.onward) {
-      differs =
-          affected && (elsewhere || action.operand != event.action.operand || action.expected != event.action.expected);
-      break;
-    }
-    apply(thread, event, id);
-    if (id == race.read) thread.value = value;
-    if ((affected || id == race.read) && action.op == Op::kCas && !action.internal) {
-      thread.succeeded = thread.value == action.expected && event.decision.variant != kSpurious;
-    }
-    if (event.action.kind != Kind::kFinish) run(thread);
-  }
-  purpose = Purpose::kSearch;
-  // A bad address shows a dependency too. A failed assertion does not, since release builds have none.
-  return differs || (halted_ && halt.thread == onward.thread && halt.fault == FaultKind::kCrash);
 }
 
 }  // namespace fencepost::checker

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,7 +69,9 @@ class NativeProgram final : public Program {
     self->operation = operation;
     self->object = nullptr;
     Action& action = pending_[self->id()].action;
-    action = Action{.kind = kind};
+    // Building it in place spares a copy that would stall on its narrow fields.
+    std::memset(static_cast<void*>(&action), 0, sizeof action);
+    action.kind = kind;
     return action;
   }
   /// Says where it takes place, and checks it against plain accesses. An object of size zero has no memory.
@@ -146,6 +149,10 @@ class NativeProgram final : public Program {
 
  private:
   friend class Rounds;
+
+  // A loop that goes on only by spurious failures, spurious wake-ups and stale reads is given this much patience.
+  static constexpr int kPatience = 2400;
+  static constexpr int kSpuriousStep = 100;
 
   void start(ThreadId id) override;
   void reset();

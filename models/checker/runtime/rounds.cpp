@@ -1,8 +1,9 @@
 #include "models/checker/runtime/rounds.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
+
+#include "models/checker/runtime/checkpoints.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -10,51 +11,6 @@ namespace {
 const Event& event_of(const Thread& thread, int index) {
   const Graph& graph = program.graph();
   return graph[graph.events_of(thread.id())[static_cast<std::size_t>(index)]];
-}
-
-int oldest_index(const Thread& thread) {
-  return std::max(thread.stretch.start, thread.performed() - Stretch::kLongestRound + 1);
-}
-
-std::span<const LoggedAccess> accesses_since(const Thread& thread, const Checkpoint& checkpoint) {
-  return std::span(thread.stretch.accesses).subspan(checkpoint.accesses);
-}
-
-bool same_request(const Action& a, const Action& b) {
-  return a.kind == b.kind && a.op == b.op && a.location == b.location && a.offset == b.offset && a.size == b.size &&
-         a.operand == b.operand && a.expected == b.expected && a.order == b.order && a.failure == b.failure;
-}
-
-void copy_state(const Thread& thread, Checkpoint& checkpoint) {
-  checkpoint.index = thread.performed();
-  checkpoint.caller = thread.caller;
-  checkpoint.action = program.pending_action(thread.id());
-  checkpoint.context = thread.fiber.context;
-  checkpoint.stack.assign(static_cast<std::byte*>(checkpoint.context), pointer_to(layout::stack(thread.id()).end));
-  checkpoint.accesses = thread.stretch.accesses.size();
-  checkpoint.clock_readings = thread.clock.readings;
-  checkpoint.library_waits = thread.stretch.library_waits;
-}
-
-bool is_in_state(const Thread& thread, const Checkpoint& checkpoint) {
-  const Caller& now = thread.caller;
-  const Caller& old = checkpoint.caller;
-  if (now.pc != old.pc || now.stack_pointer != old.stack_pointer || now.frame_pointer != old.frame_pointer)
-    return false;
-  if (!same_request(program.pending_action(thread.id()), checkpoint.action)) return false;
-  const std::size_t size = layout::stack(thread.id()).end - now.stack_pointer;
-  const std::byte* old_stack = checkpoint.stack.data() + checkpoint.stack.size() - size;
-  return now.registers == old.registers && std::memcmp(old_stack, pointer_to(now.stack_pointer), size) == 0;
-}
-
-bool is_first_write(std::span<const LoggedAccess> accesses, const LoggedAccess& write) {
-  return std::none_of(accesses.data(), &write, [&](const LoggedAccess& earlier) {
-    return earlier.writes && earlier.address == write.address && earlier.size >= write.size;
-  });
-}
-
-bool changed_memory(std::span<const LoggedAccess> accesses, const LoggedAccess& access) {
-  return access.writes && read_memory(access.address, access.size) != access.old && is_first_write(accesses, access);
 }
 
 template <class Body>
@@ -103,21 +59,28 @@ bool may_drop(Thread& thread, int start, bool retractable) {
   return true;
 }
 
-void undo(std::span<const LoggedAccess> accesses) {
-  for (std::size_t i = accesses.size(); i-- > 0;) {
-    if (accesses[i].writes) write_memory(accesses[i].address, accesses[i].size, accesses[i].old);
-  }
-}
-
 // Whether a thread must still be let wake in vain, for the notify_one calls that it could take from other waiters.
 bool keeps_waking(const Thread& thread, LocationId location, int more_wakes) {
-  const int kept = program.lessons().wakes_to_keep(program.locations.address(location));
+  const int kept = program.lessons().rounds_to_keep(program.locations.address(location));
   int wakes = more_wakes;
   for (int index = thread.stretch.start; index < thread.performed() && kept > 0; ++index) {
     const Event& event = event_of(thread, index);
     wakes += static_cast<int>(event.kind() == Kind::kWake && event.action.location == location);
   }
   return kept > 0 && wakes <= kept;
+}
+
+// Whether a thread must still be let take a lock in vain, for the attempts of others that could fail on it.
+bool keeps_locking(const Thread& thread, const Event& event) {
+  const int kept = program.lessons().rounds_to_keep(program.locations.address(event.action));
+  if (kept == 0) return false;
+  const Address site = thread.sites[static_cast<std::size_t>(event.index)];
+  int visits = 0;
+  for (int index = thread.stretch.start; index < thread.performed(); ++index) {
+    const bool same_site = thread.sites[static_cast<std::size_t>(index)] == site;
+    visits += static_cast<int>(same_site && event_of(thread, index).kind() == event.kind());
+  }
+  return visits <= kept;
 }
 
 // What a lock operation adds to its word. Over a round these must cancel out.
@@ -188,39 +151,6 @@ int Rounds::first_needed(const Thread& thread, int earlier) {
   return load >= 0 ? load : earlier;
 }
 
-void Rounds::take_checkpoint(Thread& thread) {
-  Stretch& stretch = thread.stretch;
-  stretch.checkpoints.resize(Stretch::kLongestRound);
-  if (!stretch.watched) {
-    stretch.watched = true;
-    stretch.first_watched = thread.performed();
-    const Action& action = program.pending_action(thread.id());
-    if (action.accesses()) stretch.accesses.push_back({0, program.locations.address(action), action.size, false});
-  }
-  copy_state(thread, stretch.checkpoint(thread.performed()));
-}
-
-void Rounds::rewind(Thread& thread, const Checkpoint& checkpoint) {
-  undo(accesses_since(thread, checkpoint));
-  thread.stretch.accesses.resize(checkpoint.accesses);
-  std::memcpy(checkpoint.context, checkpoint.stack.data(), checkpoint.stack.size());
-  thread.fiber.context = checkpoint.context;
-  thread.caller = checkpoint.caller;
-  thread.stretch.library_waits = checkpoint.library_waits;
-}
-
-void Rounds::share_with_checkpoints(const Locations::Object& object) {
-  if (!layout::kAll.contains(object.address)) return;
-  Thread& owner = program.threads[layout::owner(object.address)];
-  const Range stack = layout::stack(owner.id());
-  if (!owner.stretch.watched || !stack.contains(object.address)) return;
-  for (int index = std::max(owner.stretch.first_watched, oldest_index(owner)); index < owner.performed(); ++index) {
-    std::vector<std::byte>& copy = owner.stretch.checkpoint(index).stack;
-    const std::size_t depth = stack.end - object.address;
-    if (depth <= copy.size()) std::memcpy(copy.data() + copy.size() - depth, pointer_to(object.address), object.size);
-  }
-}
-
 void Rounds::check_unlock(Thread& thread) {
   Stretch& stretch = thread.stretch;
   const auto section =
@@ -240,7 +170,7 @@ Round Rounds::idle_round(Thread& thread, int start) {
   const std::span<const LoggedAccess> accesses = accesses_since(thread, checkpoint);
   const Range stack = layout::stack(thread.id());
   const auto is_changed = [&](const LoggedAccess& access) {
-    return !stack.contains(access.address) && changed_memory(accesses, access);
+    return !stack.contains(access.address) && changed_memory(accesses, access) && !is_dead(thread, access);
   };
   if (std::ranges::any_of(accesses, is_changed)) return {};
   if (!locks_are_balanced(thread, start)) return {};
@@ -255,13 +185,17 @@ Round Rounds::idle_round(Thread& thread, int start) {
   for (int index = start; index < thread.performed(); ++index) {
     const Event& event = event_of(thread, index);
     if (event.kind() == Kind::kWait && keeps_waking(thread, event.action.location, 0)) return {};
+    if (event.writes && event.action.internal && keeps_locking(thread, event)) return {};
     if (event.kind() > Kind::kFence || (event.writes && event.action.internal)) round.retractable = false;
     if (event.kind() != Kind::kStore || event.action.internal) continue;
     // A lone store that opens the round is about to be repeated. Any other must itself be a repeat.
     const EventId last = own_last_write(graph, event);
     if (!(index == start && writes == 1) && (last == kNoEvent || graph[last].value != event.value)) return {};
     const Address address = program.locations.address(event.action);
-    if (program.lessons().is_suspect(address)) return {};
+    if (program.lessons().is_suspect(address)) {
+      thread.stalling += NativeProgram::kSpuriousStep;
+      return {};
+    }
     program.lessons().note(address, kStoredInRound);
   }
   return may_drop(thread, start, round.retractable) ? round : Round{};

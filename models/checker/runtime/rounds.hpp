@@ -42,13 +42,6 @@ class Rounds {
   /// The index from which `find` needs checkpoints.
   static int first_needed(const Thread& thread, int earlier);
 
-  static void take_checkpoint(Thread& thread);
-  static void rewind(Thread& thread, const Checkpoint& checkpoint);
-
-  /// An atomic object may lie on a thread's stack, but is no part of that thread's state. Keeps its checkpoints in
-  /// step.
-  static void share_with_checkpoints(const Locations::Object& object);
-
   /// Ends the stretch if the thread has just released a lock on data that it changed and that others may look at.
   static void check_unlock(Thread& thread);
 

@@ -49,7 +49,7 @@ bool Session::judge(Run run) {
   }
   findings_.count_blocked();
   if (ending.spare_notifications > 0) {
-    lessons_.note_spare_notifications(program.locations.address(ending.location), ending.spare_notifications);
+    lessons_.ask_for_rounds(program.locations.address(ending.location), ending.spare_notifications);
   }
   if (ending.type == Ending::kBlocked) return false;
   // A thread may look stuck only because of an assumption that is already refuted.

@@ -4,8 +4,7 @@ namespace fencepost::checker {
 
 void Shadow::clear() {
   constexpr std::uint32_t kLastFirstId = 1U << 31U;
-  first_id_ += static_cast<std::uint32_t>(records_.size());
-  records_.clear();
+  first_id_ += std::exchange(used_, 0);
   begin_tentative(false);
   if (first_id_ < kLastFirstId) return;
   for (auto& [number, page] : pages_) page->cells.fill(0);
@@ -19,6 +18,18 @@ Shadow::Page& Shadow::find_page(Address number) {
     page->foreign = !layout::kAll.contains(number * kPageSize) && !snapshot_.covers(number * kPageSize);
   }
   return *page;
+}
+
+void Shadow::grow() {
+  capacity_ += capacity_ / 4 + 1024;
+  records_.resize(capacity_);
+}
+
+void Shadow::remember(std::uint32_t* head, std::uint32_t id) {
+  Undo& undo = undo_.emplace_back();
+  undo.cell = head;
+  undo.id = id;
+  if (head == nullptr) undo.record = record(id);
 }
 
 void Shadow::take_back() {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "models/checker/engine/view.hpp"
@@ -94,14 +95,25 @@ class Shadow {
   // Ids keep growing from one execution to the next, so that those below `first_id_` need no clearing.
   Record& record(std::uint32_t id) { return records_[id - first_id_]; }
   Record& change(std::uint32_t id) {
-    if (tentative_) undo_.push_back({nullptr, id, record(id)});
+    if (tentative_) remember(nullptr, id);
     return record(id);
   }
+  [[gnu::always_inline]] Record& add_before(std::uint32_t& head) {
+    if (tentative_) remember(&head, head);
+    if (used_ == capacity_) grow();
+    Record& added = records_[used_];
+    added.next = std::exchange(head, first_id_ + used_++);
+    return added;
+  }
+  void remember(std::uint32_t* head, std::uint32_t id);
+  void grow();
 
   Snapshot& snapshot_;
   std::array<Cached, 1024> cache_;
   std::unordered_map<Address, std::unique_ptr<Page>> pages_;
   std::vector<Record> records_;
+  std::uint32_t used_ = 0;
+  std::uint32_t capacity_ = 0;
   std::uint32_t first_id_ = 1;
   bool tentative_ = false;
   std::vector<Undo> undo_;
@@ -120,24 +132,26 @@ class Shadow {
     }
     if (old.type == AccessType::kFree) return &old;
     const bool own = old.thread == by.thread;
+    const bool ordered = own || old.date < (*by.happens_before)[old.thread];
     if (is_atomic(type) && is_atomic(old.type)) {
       if (!sizes_may_differ && (old.bytes != bytes || is_wide(old.type) != is_wide(type))) return &old;
-    } else if (!own && (is_write(type) || is_write(old.type)) && old.date >= (*by.happens_before)[old.thread]) {
+    } else if (!ordered && (is_write(type) || is_write(old.type))) {
       return &old;
     }
     const bool same = own && old.type == type;
     // Whatever could clash with a repeat has already met the original.
     if (same && old.date == by.date && (bytes & ~old.bytes) == 0 && spare == 0 && !replaces_all) return nullptr;
-    if (!same && !replaces_all) continue;
+    // The new access stands for an earlier one if all that could race with that would also race with it.
+    if (!ordered || (is_write(old.type) && !is_write(type)) || (is_atomic(type) && !is_atomic(old.type))) continue;
+    // An atomic access is kept until the next plain write all the same, to show its size.
+    if (is_atomic(old.type) && !is_atomic(type) && !replaces_all) continue;
     if ((change(id).bytes &= static_cast<std::uint8_t>(~bytes)) == 0) spare = id;
   }
-  if (spare != 0) {
-    change(spare) = {record(spare).next, by.date, bytes, by.thread, type};
-    return nullptr;
-  }
-  if (tentative_) undo_.push_back({head, *head, {}});
-  records_.push_back({*head, by.date, bytes, by.thread, type});
-  *head = first_id_ + static_cast<std::uint32_t>(records_.size()) - 1;
+  Record& added = spare != 0 ? change(spare) : add_before(*head);
+  added.date = by.date;
+  added.bytes = bytes;
+  added.thread = by.thread;
+  added.type = type;
   return nullptr;
 }
 

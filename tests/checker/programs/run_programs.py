@@ -1,7 +1,7 @@
 """Checks programs whose right result is known, through the fencepost command.
 
 A file in pairs/ names its fault on its first line, and is correct with -DFIXED. A file in cases/ holds many programs:
-see cases.hpp.
+see cases.hpp. One in timed/ is correct.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SECONDS_ALLOWED = 60
+WASTE_NOTHING = ("mutex", "ticket_lock")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Expectation:
     name: str
     allowed: list[str]
     arguments: list[str]
+    wastes_nothing: bool = False
 
 
 def expectations(command: str, source: Path, scratch: Path) -> Iterator[Expectation]:
@@ -30,6 +32,9 @@ def expectations(command: str, source: Path, scratch: Path) -> Iterator[Expectat
     if first_line := re.match(r"// expect: (\S+)", text):
         yield Expectation(source.stem, first_line[1].split("|"), [str(source)])
         yield Expectation(f"{source.stem} -DFIXED", ["verified"], [str(source), "--", "-DFIXED"])
+        return
+    if source.parent.name == "timed":
+        yield Expectation(source.stem, ["verified"], [str(source)], source.stem in WASTE_NOTHING)
         return
     program = str(scratch / source.stem)
     subprocess.run([command, "build", "-o", program, str(source)], check=True)
@@ -48,6 +53,7 @@ def meets(command: str, expectation: Expectation) -> bool:
     seconds = report["seconds"]["explore"]
     # Running out of time is not the inconclusive result that a case asks for.
     passed = result in expectation.allowed and seconds < SECONDS_ALLOWED
+    passed = passed and not (expectation.wastes_nothing and report["blocked"])
     counts = f"{report['executions']} executions, {report['blocked']} blocked, {seconds:.2f} s"
     print(f"{'ok' if passed else 'FAILED'} {expectation.name}: {result} ({counts}) {report.get('cause') or ''}")
     return passed
@@ -60,6 +66,7 @@ def main() -> int:
     parser.add_argument("sources", nargs="+", type=Path)
     arguments = parser.parse_args()
     os.environ["CXX"] = arguments.compiler
+    os.environ["CC"] = arguments.compiler.replace("clang++", "clang").replace("g++", "gcc")
     with tempfile.TemporaryDirectory() as scratch:
         results = [
             meets(arguments.fencepost, expectation)

@@ -9,8 +9,8 @@ namespace {
 
 Order to_order(int order) {
   // GCC passes hints in the upper bits.
-  constexpr std::array kOrders = {Order::kRelaxed, Order::kAcquire, Order::kAcquire, Order::kRelease,
-                                  Order::kAcqRel,  Order::kSeqCst,  Order::kSeqCst,  Order::kSeqCst};
+  static constexpr std::array kOrders = {Order::kRelaxed, Order::kAcquire, Order::kAcquire, Order::kRelease,
+                                         Order::kAcqRel,  Order::kSeqCst,  Order::kSeqCst,  Order::kSeqCst};
   return kOrders[static_cast<unsigned>(order) % kOrders.size()];
 }
 

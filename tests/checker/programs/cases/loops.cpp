@@ -315,3 +315,46 @@ CASE(loop_on_its_own_stack, "verified") {
   other.join();
   assert(theirs + first + second == 3);
 }
+
+CASE(try_lock_meets_an_idle_round, "assertion") {
+  std::mutex lock;
+  bool done = false;
+  together(
+      [&] {
+        for (;;) {
+          const std::lock_guard guard(lock);
+          if (done) return;
+        }
+      },
+      [&] {
+        const bool at_once = lock.try_lock();
+        if (!at_once) lock.lock();
+        done = true;
+        lock.unlock();
+        assert(at_once);
+      });
+}
+
+CASE(locks_taken_in_opposite_orders, "verified") {
+  std::mutex a, b;
+  int shared = 0;
+  const auto add = [&](std::mutex& first, std::mutex& second) {
+    const std::scoped_lock both(first, second);
+    ++shared;
+  };
+  together([&] { add(a, b); }, [&] { add(b, a); });
+  assert(shared == 2);
+}
+
+CASE(dead_value_that_one_path_reads, "assertion") {
+  std::atomic<int> total{0};
+  const auto add = [&] {
+    int seen = 0, previous = 0;
+    do {
+      previous = seen;
+      seen = total.load(kRelaxed);
+    } while (!total.compare_exchange_strong(seen, seen + 1, kRelaxed));
+    assert(previous == 0);
+  };
+  together(add, add);
+}

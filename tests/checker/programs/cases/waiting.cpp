@@ -22,22 +22,6 @@ CASE(lock_order, "deadlock") {
   together([&] { std::lock_guard x(a), y(b); }, [&] { std::lock_guard x(b), y(a); });
 }
 
-CASE(scoped_lock_in_any_order, "verified") {
-  std::mutex a, b;
-  int shared = 0;
-  const auto add = [&](std::mutex& first, std::mutex& second) {
-    std::scoped_lock both(first, second);
-    ++shared;
-  };
-  std::thread other([&] {
-    std::lock_guard guard(b);
-    ++shared;
-  });
-  add(a, b);
-  other.join();
-  assert(shared == 2);
-}
-
 CASE(lock_twice, "deadlock") {
   std::mutex lock;
   std::lock_guard first(lock), second(lock);

@@ -1,0 +1,12 @@
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+set(run /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/run_programs.py" $<TARGET_FILE:fencepost>)
+file(GLOB pairs CONFIGURE_DEPENDS pairs/*)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.cpp)
+file(GLOB timed CONFIGURE_DEPENDS timed/*.c)
+fencepost_test(checker tool pairs DEPENDS fencepost COMMAND ${run} g++ ${pairs})
+fencepost_test(checker tool pairs_clang DEPENDS fencepost COMMAND ${run} clang++-19 ${pairs} DEEP)
+fencepost_test(checker tool cases DEPENDS fencepost COMMAND ${run} g++ ${cases} ${timed})
+fencepost_test(checker tool cases_clang DEPENDS fencepost COMMAND ${run} clang++-19 ${cases})
