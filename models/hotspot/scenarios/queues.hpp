@@ -29,10 +29,17 @@ void push_against_pops(Queue& queue) {
 
 template <class Queue>
 void appends_against_pop(Queue& queue) {
-  nodes[1].next = &nodes[2];
-  fencepost::hotspot::in_parallel([&] { queue.push(give(nodes[0])); },
-                                  [&] { queue.append(give(nodes[1]), give(nodes[2])); },
-                                  [&] { guarantee(take(queue.pop()) != &nodes[2], "a list keeps its order"); });
+  nodes[0].next = &nodes[3];  // From an earlier life: a pop must not follow it.
+  fencepost::hotspot::in_parallel(
+      [&] {
+        nodes[0].next = nullptr;
+        queue.push(give(nodes[0]));
+      },
+      [&] {
+        nodes[1].next = &nodes[2];
+        queue.append(give(nodes[1]), give(nodes[2]));
+      },
+      [&] { guarantee(take(queue.pop()) != &nodes[2], "a list keeps its order"); });
   guarantee(queue.length() >= 2, "at most one element was popped");
   take_list(queue.take_all().first);
   expect_all_taken(nodes);
