@@ -49,7 +49,7 @@ class Monitor : public Mutex {
   using Mutex::Mutex;
 
   /// Returns whether the wait timed out.
-  bool wait(int64_t milliseconds = 0) {
+  FENCEPOST_INLINE bool wait(int64_t milliseconds = 0) {
     using fencepost::hotspot::early_wakeups_left;
     assert(owned_by_self(), "wait() needs the lock");
     const uint before = _notifications;
@@ -75,7 +75,7 @@ class Monitor : public Mutex {
   }
 
  private:
-  bool sleep(int64_t milliseconds) {
+  FENCEPOST_INLINE bool sleep(int64_t milliseconds) {
     static constexpr timespec kDeadline{INT32_MAX, 0};
     if (milliseconds != 0) return pthread_cond_timedwait(&_condition, &_mutex, &kDeadline) == ETIMEDOUT;
     pthread_cond_wait(&_condition, &_mutex);

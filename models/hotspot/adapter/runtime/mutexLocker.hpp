@@ -22,7 +22,7 @@ class MonitorLocker : public MutexLocker {
  public:
   explicit MonitorLocker(Monitor* monitor, Mutex::SafepointCheckFlag = {}) : MutexLocker(monitor) {}
 
-  bool wait(int64_t milliseconds = 0) { return monitor()->wait(milliseconds); }
+  FENCEPOST_INLINE bool wait(int64_t milliseconds = 0) { return monitor()->wait(milliseconds); }
   void notify() { monitor()->notify(); }
   void notify_all() { monitor()->notify_all(); }
 
