@@ -24,6 +24,8 @@ set_target_properties(fencepost_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden 
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${support}")
 install(TARGETS fencepost_runtime LIBRARY DESTINATION "${support}")
 
+include(fuzzer/fuzzer.cmake)
+
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
 foreach(header IN LISTS headers)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/${support}/${header}" COPYONLY)

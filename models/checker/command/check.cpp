@@ -8,6 +8,7 @@
 #include "models/checker/command/json.hpp"
 #include "models/checker/command/progress_line.hpp"
 #include "models/checker/driver/build.hpp"
+#include "models/checker/driver/fuzz.hpp"
 #include "models/checker/driver/interrupt.hpp"
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
@@ -72,7 +73,8 @@ void draw(const CheckReport& report, const std::filesystem::path& file, const Sc
 
 CheckReport check(const SearchRequest& request, const Dialect& dialect, bool all_steps) {
   const Stopwatch stopwatch;
-  CheckReport report{request.model, search(request), {}, {}, "", 0, 0};
+  const bool fuzzes = request.mode == Mode::kFuzz;
+  CheckReport report{request.model, fuzzes ? fuzz(request) : search(request), {}, {}, "", 0, 0};
   report.explore_seconds = stopwatch.seconds();
   report.assumptions = dialect.assumptions;
   report.finding = explain(report.result, request.program, dialect, all_steps);
@@ -85,7 +87,8 @@ CheckReport check(const SearchRequest& request, const Dialect& dialect, bool all
   whole.max_executions = 0;
   whole.schedule.clear();
   ReorderedProgram program(std::move(whole));
-  const TimeLimit limit = shorter(kSecondsForX86 + report.explore_seconds, stopwatch.rest_of(request.time_limit));
+  const TimeLimit limit =
+      shorter(kSecondsForX86 + (fuzzes ? 0 : report.explore_seconds), stopwatch.rest_of(request.time_limit));
   report.on_x86 = ask_x86(results.trace, program, [](Reordering&) {}, limit);
   return report;
 }
@@ -104,6 +107,9 @@ std::string to_text(const CheckReport& report) {
                               report.token);
   }
   text += fmt::format("No fault was found in {}.\n", counts_text(report));
+  if (const std::uint32_t pairs = result.results->fuzz.pairs; pairs != 0) {
+    text += fmt::format("They reached {}.\n", counted(pairs, "reads-from pair"));
+  }
   text += only_load_buffering(result) ? "This covers x86-64. It does not cover AArch64 until that race is removed.\n"
                                       : "That is no proof: it does not cover AArch64, x86-64 or any other machine.\n";
   return text + outcomes_text(result.outcomes);
@@ -129,6 +135,10 @@ int run_check(CheckOptions options) {
 
   if (!options.graph.empty()) draw(report, options.graph, folder);
   fmt::print("{}", options.json ? to_json(report) : to_text(report) + assumptions_text(report.assumptions));
+  if (report.result.verdict == Verdict::kViolation && !options.search.fuzz.crash.empty()) {
+    std::fflush(stdout);
+    write_file(options.search.fuzz.crash, faulty_input(report.result));
+  }
   if (options.gdb && report.result.verdict == Verdict::kViolation) {
     std::fflush(stdout);
     apply_token(report.token, options.search);

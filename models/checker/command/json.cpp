@@ -47,6 +47,7 @@ Json check_json(const CheckReport& report) {
           {"kind", or_null(word(result.results->trace.kind))},
           {"executions", result.results->executions.load()},
           {"blocked", result.results->blocked.load()},
+          {"reads_from_pairs", result.results->fuzz.pairs == 0 ? Json() : Json(result.results->fuzz.pairs)},
           {"outcomes", std::move(outcomes)},
           {"load_buffering", result.results->load_buffering.found},
           {"seconds", {{"compile", report.compile_seconds}, {"explore", report.explore_seconds}}},

@@ -10,6 +10,7 @@
 
 #include "models/checker/command/check.hpp"
 #include "models/checker/command/exit_code.hpp"
+#include "models/checker/command/fuzz_options.hpp"
 #include "models/checker/command/hotspot.hpp"
 #include "models/checker/command/orders.hpp"
 #include "models/checker/driver/build.hpp"
@@ -141,24 +142,23 @@ class CommonOptions : public SearchOptions {
   bool volatile_is_atomic_ = false;
 };
 
+/// `check`, or with Mode::kFuzz `fuzz`.
 class CheckCommand {
  public:
-  explicit CheckCommand(CLI::App& app)
-      : command_(*app.add_subcommand("check", "Explore every execution of a program")),
+  CheckCommand(CLI::App& app, Mode mode)
+      : command_(mode == Mode::kFuzz
+                     ? *app.add_subcommand("fuzz", "Fuzz the schedules of a program too large to explore")
+                     : *app.add_subcommand("check", "Explore every execution of a program")),
         common_(command_, "The C or C++ sources of one program") {
     command_.add_option("--graph", graph_, "Draw the counterexample, with Graphviz")->type_name("FILE.svg");
     command_.add_flag("--all-steps", options_.all_steps, "Show every step of the counterexample");
-    CLI::Option* random =
-        command_.add_flag("--random", random_, "Sample executions to hunt a bug. Never says verified");
     command_.add_option("--seed", seed_, "Seeds the sample (default: 1)")
         ->check(number_from(0, "a whole number"))
-        ->needs(random)
         ->type_name("N");
     command_.add_option("--max-executions", max_executions_, "Stop after this many executions")
         ->check(number_from(1, "a positive number"))
         ->type_name("N");
     command_.add_option("--replay", token_, "Run only the execution that a counterexample's token names")
-        ->excludes(random)
         ->type_name("TOKEN");
     command_.add_flag("--gdb", options_.gdb, "Run the counterexample under gdb, up to its fault")->excludes("--json");
     command_.add_option("--built", built_, "Check a program that is already built. Its arguments follow --")
@@ -166,6 +166,13 @@ class CheckCommand {
     command_.add_option("--save", save_, "Keep the built program, for --built")
         ->excludes("--built")
         ->type_name("PROGRAM");
+    if (mode == Mode::kFuzz) {
+      fuzz_.emplace(command_);
+    } else {
+      command_.add_flag("--random", random_, "Sample executions to hunt a bug. Never says verified")
+          ->excludes("--replay");
+      command_.get_option("--seed")->needs("--random");
+    }
   }
 
   bool chosen() const { return command_.parsed(); }
@@ -173,7 +180,9 @@ class CheckCommand {
   int run(const Words& after_dashes) {
     common_.fill(options_, after_dashes);
     SearchRequest& search = options_.search;
-    if (options_.sources.empty() == built_.empty()) throw UsageError("check needs either source files or --built");
+    if (options_.sources.empty() == built_.empty()) {
+      throw UsageError(command_.get_name() + " needs either source files or --built");
+    }
     if (!built_.empty()) {
       search.program = existing_files({built_})[0];
       search.arguments = after_dashes;
@@ -185,6 +194,7 @@ class CheckCommand {
       search.mode = Mode::kRandom;
       if (max_executions_ == 0 && !search.time_limit) search.max_executions = kRandomExecutions;
     }
+    if (fuzz_) fuzz_->fill(search);
     if (command_.count("--replay") > 0) choose_replay();
     if (command_.count("--graph") > 0) choose_graph();
     return run_check(options_);
@@ -210,6 +220,7 @@ class CheckCommand {
 
   CLI::App& command_;
   CommonOptions common_;
+  std::optional<FuzzOptions> fuzz_;
   CheckOptions options_;
   std::string graph_;
   std::string token_;
@@ -313,7 +324,8 @@ int run_command(const Words& words) {
   CLI::App app("A weak-memory model checker for unchanged C and C++.", "fencepost");
   app.set_version_flag("--version", "fencepost " FENCEPOST_VERSION);
   app.require_subcommand(0, 1)->footer(kFooter);
-  CheckCommand check(app);
+  CheckCommand check(app, Mode::kExhaustive);
+  CheckCommand fuzzing(app, Mode::kFuzz);
   OrdersCommand orders(app);
   BuildCommand build_only(app);
   HotspotCommand hotspot(app);
@@ -329,6 +341,7 @@ int run_command(const Words& words) {
   }
   catch_interrupts();
   if (check.chosen()) return check.run(after_dashes);
+  if (fuzzing.chosen()) return fuzzing.run(after_dashes);
   if (orders.chosen()) return orders.run(after_dashes);
   if (build_only.chosen()) return build_only.run(after_dashes);
   if (hotspot.chosen()) return hotspot.run(after_dashes);

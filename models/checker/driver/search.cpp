@@ -13,6 +13,7 @@
 
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/clock.hpp"
+#include "models/checker/driver/fuzz.hpp"
 #include "models/checker/driver/interrupt.hpp"
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
@@ -56,6 +57,7 @@ void fill_settings(Settings& settings, const SearchRequest& request) {
   settings.jobs = request.jobs;
   settings.seed = request.seed;
   settings.max_executions = request.max_executions;
+  if (request.mode == Mode::kFuzz) settings.fuzz = fuzz_settings(request.fuzz);
   settings.schedule.size = static_cast<std::uint32_t>(request.schedule.size());
   std::ranges::copy(request.schedule, settings.schedule.bytes.begin());
   settings.reordering_count = static_cast<std::uint32_t>(request.reorderings.size());
@@ -63,7 +65,7 @@ void fill_settings(Settings& settings, const SearchRequest& request) {
 }
 
 std::string reason_to_stop(const SearchRequest& request, double seconds) {
-  if (interrupted()) return "interrupted";
+  if (interrupted() || (request.cancelled != nullptr && *request.cancelled)) return "interrupted";
   return request.time_limit && seconds >= *request.time_limit ? "the time limit was reached" : "";
 }
 

@@ -1,6 +1,7 @@
 // Runs one search of a built program, and collects what its runtime found.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -20,6 +21,14 @@ struct Progress {
   double share_done;  ///< A rough estimate, from 0 to 1.
 };
 
+/// For Mode::kFuzz.
+struct FuzzRequest {
+  std::filesystem::path corpus;               ///< Resumed from, and added to. Empty to keep nothing.
+  std::vector<std::filesystem::path> inputs;  ///< Files to run in place of fuzzing. The useful ones join the corpus.
+  std::filesystem::path crash;                ///< Where to save a faulty input, if anywhere.
+  std::uint32_t memory_limit = 2048;          ///< In megabytes, for each job.
+};
+
 struct SearchRequest {
   std::filesystem::path program;
   std::vector<std::string> arguments;
@@ -35,6 +44,8 @@ struct SearchRequest {
   bool record_sites = false;
   bool under_debugger = false;  ///< Starts gdb on the program.
   std::vector<Reordering> reorderings;
+  FuzzRequest fuzz;
+  const std::atomic<bool>* cancelled = nullptr;      ///< Another thread may set this to stop the search.
   std::function<void(const Progress&)> on_progress;  ///< Called a few times a second.
 };
 

@@ -18,6 +18,19 @@ class OrdinaryChooser final : public Chooser {
 
 bool is_untimed_wake(const Action& action) { return action.kind == Kind::kWake && !action.timed; }
 
+// Whether the event is a write that could end another thread's loop.
+bool is_news(const Graph& graph, const Event& event) {
+  if (!event.writes || event.action.internal) return false;
+  const EventId overwritten = Graph::write_at(graph.location(event.action.location), event.rank - 1);
+  return event.value != graph.value_of(overwritten, event.action);
+}
+
+// Whether the event could belong to a loop that waits: its thread has been here before, and has learnt nothing since.
+bool is_repeat(const Graph& graph, const Event& event) {
+  if (!event.accesses() || event.own_previous_on_location == kNoEvent) return false;
+  return event.action.internal || graph[event.own_previous_on_location].value == event.value;
+}
+
 }  // namespace
 
 void PriorityChooser::begin(EventId last_length) {
@@ -72,17 +85,22 @@ bool Sampler::is_notified(ThreadId thread) const {
   return false;
 }
 
-bool Sampler::step(ThreadId thread, Chooser& chooser) {
+bool Sampler::step(ThreadId thread, Chooser& chooser, Loops loops) {
   const Action action = stepper_.program.next(thread).action;
   decisions_.clear();
   const bool parks = stepper_.for_each_decision(
       thread, action, [&](const Decision& decision) { decisions_.push_back(decision); }, [](EventId) {});
   if (action.kind == Kind::kWake) std::ranges::reverse(decisions_);
   if (is_untimed_wake(action)) decisions_.resize(1);
+  // A timed wait that was notified ordinarily returns early.
+  if (action.kind == Kind::kWake && loops == Loops::kKeep && (waiting_ & only(thread)) == 0) {
+    std::ranges::reverse(decisions_);
+  }
   while (!decisions_.empty()) {
     const auto chosen =
         decisions_.begin() + static_cast<std::ptrdiff_t>(decisions_.size() > 1 ? chooser.option(decisions_.size()) : 0);
     if (stepper_.add(thread, action, *chosen)) {
+      if (loops == Loops::kKeep) return stepper_.program.perform(graph_);
       const Performed performed = stepper_.perform();
       if (performed != Performed::kRetracted) return performed != Performed::kHalted;
     }
@@ -92,9 +110,79 @@ bool Sampler::step(ThreadId thread, Chooser& chooser) {
   return true;
 }
 
+bool Sampler::leave_asleep(ThreadSet asleep) {
+  const auto thread = static_cast<ThreadId>(std::countr_zero(asleep));
+  stepper_.add(thread, Action(stepper_.program.next(thread).action), {.variant = kStaysAsleep});
+  return stepper_.perform() != Performed::kHalted;
+}
+
+// Keeps `waiting_` up to date with the latest event. A notify_one wakes one waiter only, or no wake-up would be lost.
+void Sampler::follow_waits(Chooser& chooser) {
+  const Event& event = graph_.back();
+  if (event.kind() == Kind::kWait) {
+    waits_on_[event.thread] = event.action.location;
+    const bool wakes_by_itself = is_notified(event.thread) || chooser.option(2) != 0;
+    if (!wakes_by_itself) waiting_ |= only(event.thread);
+    if (event.action.timed) chooser.yield(event.thread);
+  } else if (event.kind() == Kind::kWake) {
+    waiting_ &= ~only(event.thread);
+  } else if (event.kind() == Kind::kNotify) {
+    ThreadSet waiters = 0;
+    for_each_thread(waiting_, [&](ThreadId thread) {
+      if (waits_on_[thread] == event.action.location) waiters |= only(thread);
+    });
+    waiting_ &= ~(event.action.all || waiters == 0 ? waiters : only(chooser.thread(waiters)));
+  }
+}
+
+// Loops run as they would on a machine, and every round stays in the graph. A thread that seems to wait gives way.
+Run Sampler::wander(Chooser& chooser) {
+  constexpr int kRepeatsInATurn = 24;
+  constexpr int kEventsInATurn = 1024;
+  constexpr int kStepsOfAStall = 2048;
+  Program& program = stepper_.program;
+  std::array<int, kMaxThreads> repeats{};
+  int stalled = 0;
+  ThreadSet looping = 0;  // In this stall.
+  for (waiting_ = 0;;) {
+    ThreadSet ready = 0;
+    ThreadSet asleep = 0;
+    for (ThreadSet rest = graph_.spawned() & ~graph_.finished(); rest != 0; rest &= rest - 1) {
+      const auto thread = static_cast<ThreadId>(std::countr_zero(rest));
+      const Pending& next = program.next(thread);
+      if (next.action.kind == Kind::kHalt) return Run::kHalted;
+      if (!stepper_.can_step(thread, next.action)) continue;
+      (is_untimed_wake(next.action) && (waiting_ & only(thread)) != 0 ? asleep : ready) |= only(thread);
+      if (next.round.type == Round::kIdle) looping |= only(thread);
+    }
+    if (ready == 0) {
+      if (asleep == 0) return Run::kEnded;
+      if (!leave_asleep(asleep)) return Run::kHalted;
+      continue;
+    }
+    if (++stalled >= kStepsOfAStall && (ready & ~looping) == 0) return wind_down(chooser, false);
+
+    const ThreadId thread = chooser.thread(ready);
+    if (!step(thread, chooser, Loops::kKeep)) return Run::kHalted;
+    const Event& event = graph_.back();
+    if (event.parked) continue;
+    follow_waits(chooser);
+    const bool news = is_news(graph_, event);
+    if (news || stalled >= kStepsOfAStall) {
+      stalled = 0;
+      looping = 0;
+    }
+    repeats[thread] = news ? 0 : repeats[thread] + static_cast<int>(is_repeat(graph_, event));
+    if (repeats[thread] == kRepeatsInATurn || (event.index + 1) % kEventsInATurn == 0) {
+      repeats[thread] = 0;
+      chooser.yield(thread);
+    }
+  }
+}
+
 // A thread that is asleep or spinning in a round that cannot be taken back is left there only once the execution is
 // known to be stuck. Until then it is woken when it is notified, and now and then for no reason.
-Run Sampler::extend(Chooser& chooser, bool keep_sleepers) {
+Run Sampler::wind_down(Chooser& chooser, bool keep_sleepers) {
   constexpr std::size_t kSpuriousWakeOptions = 16;
   constexpr int kIdleRounds = 3;
   Program& program = stepper_.program;
@@ -117,9 +205,7 @@ Run Sampler::extend(Chooser& chooser, bool keep_sleepers) {
     if (ready == 0 && spinning != 0 && classify(graph_, program).type == Ending::kBlocked) ready = spinning;
     if (ready == 0) {
       if (asleep == 0) return Run::kEnded;
-      const auto thread = static_cast<ThreadId>(std::countr_zero(asleep));
-      stepper_.add(thread, Action(program.next(thread).action), {.variant = kStaysAsleep});
-      if (stepper_.perform() == Performed::kHalted) return Run::kHalted;
+      if (!leave_asleep(asleep)) return Run::kHalted;
       continue;
     }
     if (asleep != 0 && chooser.option(kSpuriousWakeOptions) == kSpuriousWakeOptions - 1) ready |= asleep;
@@ -128,7 +214,7 @@ Run Sampler::extend(Chooser& chooser, bool keep_sleepers) {
       ++idle_rounds[thread];
       chooser.yield(thread);
     }
-    if (!step(thread, chooser)) return Run::kHalted;
+    if (!step(thread, chooser, Loops::kTakeBack)) return Run::kHalted;
     if (graph_.back().writes && !graph_.back().action.internal) idle_rounds.fill(0);
   }
 }
@@ -136,7 +222,7 @@ Run Sampler::extend(Chooser& chooser, bool keep_sleepers) {
 Run Sampler::sample(Chooser& chooser) {
   chooser.begin(graph_.size());
   graph_.truncate(0);
-  return stepper_.program.replay(graph_, 0) ? extend(chooser, false) : Run::kHalted;
+  return stepper_.program.replay(graph_, 0) ? wander(chooser) : Run::kHalted;
 }
 
 Run Sampler::replay(std::span<const RecordedStep> steps) {
@@ -158,7 +244,7 @@ Run Sampler::replay(std::span<const RecordedStep> steps) {
     if (!stepper_.program.perform(graph_)) return Run::kHalted;
   }
   OrdinaryChooser chooser;
-  return extend(chooser, true);
+  return wind_down(chooser, true);
 }
 
 }  // namespace fencepost::checker

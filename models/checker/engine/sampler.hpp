@@ -2,6 +2,7 @@
 // or a recording. Every consistent execution can be built this way, but a sample proves nothing.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <random>
@@ -19,9 +20,10 @@ class Chooser {
   virtual void begin(EventId last_length) = 0;
   /// A member of `ready`, which is not empty.
   virtual ThreadId thread(ThreadSet ready) = 0;
-  /// A number below `count`. Zero is the ordinary choice: the newest write, and nothing spurious.
+  /// A number below `count`, which is at least two. Zero is the ordinary choice: the newest write, and nothing
+  /// spurious.
   virtual std::size_t option(std::size_t count) = 0;
-  /// The thread has gone round an idle loop, so others should run first.
+  /// The thread seems to be waiting for another, so others should run first.
   virtual void yield(ThreadId thread) = 0;
 };
 
@@ -57,19 +59,28 @@ class Sampler {
  public:
   Sampler(Program& program, Graph& graph, Model model) : stepper_(program, graph, model), graph_(graph) {}
 
+  /// Until the program gets stuck in loops, the execution follows from the chooser and the graph alone, and not from
+  /// what a search has learnt about those loops. So the same choices give the same execution in another process.
   Run sample(Chooser& chooser);
 
   /// Takes the recorded steps, and then ordinary ones until the end. kAbandoned: the steps do not fit the program.
   Run replay(std::span<const RecordedStep> steps);
 
  private:
-  Run extend(Chooser& chooser, bool keep_sleepers);
-  bool step(ThreadId thread, Chooser& chooser);
+  enum class Loops : std::uint8_t { kKeep, kTakeBack };
+
+  Run wander(Chooser& chooser);
+  void follow_waits(Chooser& chooser);
+  Run wind_down(Chooser& chooser, bool keep_sleepers);
+  bool step(ThreadId thread, Chooser& chooser, Loops loops);
+  bool leave_asleep(ThreadSet asleep);
   [[nodiscard]] bool is_notified(ThreadId thread) const;
 
   Stepper stepper_;
   Graph& graph_;
   std::vector<Decision> decisions_;
+  ThreadSet waiting_ = 0;  // In a wait, and given no reason yet to end it.
+  std::array<LocationId, kMaxThreads> waits_on_{};
 };
 
 }  // namespace fencepost::checker

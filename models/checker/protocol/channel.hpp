@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "models/checker/engine/terms.hpp"
+#include "models/checker/protocol/fuzzing.hpp"
 #include "models/checker/protocol/trace.hpp"
 
 namespace fencepost::checker {
@@ -64,6 +65,7 @@ struct Settings {
   std::uint32_t jobs;
   std::uint64_t seed;
   std::uint64_t max_executions;  ///< 0 for no limit.
+  FuzzSettings fuzz;
   Schedule schedule;
   std::uint32_t reordering_count;
   std::array<Reordering, kMaxSites> reorderings;
@@ -113,6 +115,7 @@ struct Results {
   std::atomic<bool> finished;             ///< The runtime wrote everything below. If not, the process died.
   double seconds;
   Gap gap;
+  FuzzResults fuzz;
   LoadBufferingRace load_buffering;
   Trace trace;
   Schedule schedule;  ///< Replays the trace.

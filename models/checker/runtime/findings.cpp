@@ -6,6 +6,7 @@
 #include <csignal>
 #include <memory>
 
+#include "models/checker/runtime/program_input.hpp"
 #include "models/checker/runtime/system.hpp"
 #include "models/checker/runtime/tracer.hpp"
 
@@ -80,14 +81,22 @@ void Findings::report_load_buffering(const Graph& graph, const BufferedLoad& rac
 
 void Findings::report_fault(const Graph& graph, EventId count) {
   end_search();
-  if (!shared_.fault.exchange(true)) encode({program.reuses_memory, record(graph, count)}, lessons_, results_.schedule);
+  if (!shared_.fault.exchange(true)) record_fault(graph, count);
+}
+
+void Findings::record_fault(const Graph& graph, EventId count) {
+  encode({program.reuses_memory, record(graph, count), program_input.part_read()}, lessons_, results_.schedule);
 }
 
 FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
   const Run run = Sampler(program, graph, program.settings().model).replay(recording.steps);
+  if (run == Run::kEnded && classify(graph, program).type == Ending::kComplete) count_complete(program.output);
+  return fault_of(graph, run);
+}
+
+FaultKind fault_of(const Graph& graph, Run run) {
   if (run != Run::kEnded) return program.halt.fault;
   const Ending::Type ending = classify(graph, program).type;
-  if (ending == Ending::kComplete) count_complete(program.output);
   if (ending == Ending::kDeadlock) return FaultKind::kDeadlock;
   return ending == Ending::kLivelock ? FaultKind::kLivelock : FaultKind::kNone;
 }
@@ -95,6 +104,7 @@ FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
 void Findings::explain(const Recording& recording) {
   const auto graph = std::make_unique<Graph>(program.settings().old_release_sequences);
   program.reuses_memory = recording.reuses_memory;
+  program_input.set(recording.input);
   program.begin_pass();
   // A first run shows which accesses clash, so that the second can look out for them. A debugger sees only one.
   Halt clash;

@@ -12,6 +12,9 @@
 
 namespace fencepost::checker {
 
+/// The fault, if any, of the execution that the program has just run.
+FaultKind fault_of(const Graph& graph, Run run);
+
 class Findings {
  public:
   Findings(Channel& channel, const std::string& channel_path, Lessons& lessons);
@@ -33,6 +36,8 @@ class Findings {
 
   /// Records the execution that the first `count` events make, in which the program met a fault.
   void report_fault(const Graph& graph, EventId count);
+  /// Puts another such execution in its place.
+  void record_fault(const Graph& graph, EventId count);
 
   /// Runs the reported execution again to write its trace. Only one process may be left.
   void explain_fault();

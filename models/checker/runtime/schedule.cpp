@@ -11,7 +11,9 @@ void encode(const Recording& recording, const Lessons& lessons, Schedule& schedu
     for (; number >= 0x80; number >>= 7U) bytes.push_back(static_cast<std::uint8_t>(number | 0x80U));
     bytes.push_back(static_cast<std::uint8_t>(number));
   };
-  put(recording.reuses_memory ? 1 : 0);
+  put((recording.reuses_memory ? 1U : 0U) | (recording.input.empty() ? 0U : 2U));
+  if (!recording.input.empty()) put(recording.input.size());
+  for (const std::uint8_t byte : recording.input) put(byte);
   const std::vector threads(lessons.threads.begin(), lessons.threads.end());
   put(threads.size());
   for (const auto& [parent, birth] : threads) {
@@ -48,7 +50,10 @@ std::optional<Recording> decode(const Schedule& schedule, Lessons& lessons) {
     malformed = true;
     return 0;
   };
-  Recording recording{take(2) != 0, {}};
+  const std::uint64_t flags = take(4);
+  Recording recording{(flags & 1U) != 0, {}};
+  if ((flags & 2U) != 0) recording.input.resize(take(kProgramInputBytes + 1));
+  for (std::uint8_t& byte : recording.input) byte = static_cast<std::uint8_t>(take(256));
   const std::uint64_t threads = take(kMaxThreads) + 1;
   for (std::uint64_t i = 1; i < threads; ++i) {
     lessons.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});

@@ -1,6 +1,7 @@
 // One execution as bytes, which users keep as replay tokens. Every number is a LEB128 varint:
 //
-//   flags                 1: freed memory is reused
+//   flags                 1: freed memory is reused; 2: the program read the fuzzer's input
+//   n, then n bytes       with flag 2 only: that input
 //   n, then n pairs       each thread after main: its parent, and how many that had spawned before
 //   n, then n pairs       each location of mixed sizes: its address and size
 //   the steps, to the end (distance * 2 + variant) * threads + thread, where distance is how many steps back the source
@@ -20,6 +21,7 @@ namespace fencepost::checker {
 struct Recording {
   bool reuses_memory;
   std::vector<RecordedStep> steps;
+  std::vector<std::uint8_t> input = {};
 };
 
 /// Leaves the schedule empty if the execution does not fit.

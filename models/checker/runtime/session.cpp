@@ -2,6 +2,7 @@
 
 #include "models/checker/engine/explorer.hpp"
 #include "models/checker/runtime/coverage.hpp"
+#include "models/checker/runtime/fuzzer.hpp"
 #include "models/checker/runtime/imports.hpp"
 #include "models/checker/runtime/inspector.hpp"
 #include "models/checker/runtime/signals.hpp"
@@ -159,6 +160,7 @@ void Session::finish() {
 void Session::run() {
   if (settings_.mode == Mode::kExhaustive) search();
   if (settings_.mode == Mode::kRandom) sample_randomly();
+  if (settings_.mode == Mode::kFuzz) fuzz(*this, channel_);
   if (settings_.mode == Mode::kReplay) replay();
   finish();
 }

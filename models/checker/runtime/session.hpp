@@ -23,7 +23,7 @@ class Session {
   /// Explains the fault, if there is one, and ends the process.
   [[noreturn]] void finish();
 
-  [[nodiscard]] bool has_fault() const { return findings_.has_fault(); }
+  Findings& findings() { return findings_; }
 
  private:
   void search();
