@@ -19,16 +19,16 @@ else()
 endif()
 
 # Registers a command as a test. Building the target <component> builds all that the component's tests need.
-#   fencepost_test(<component> <instrument> <name> COMMAND <word>... [DEPENDS <target>...] [DEEP])
+#   fencepost_test(<component> <instrument> <name> COMMAND <word>... [DEPENDS <target>...] [LABELS <label>...] [DEEP])
 function(fencepost_test component instrument name)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "DEEP" "" "COMMAND;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "DEEP" "" "COMMAND;DEPENDS;LABELS")
   if(NOT instrument IN_LIST FENCEPOST_INSTRUMENTS)
     return()
   endif()
   if(NOT EXISTS "${PROJECT_SOURCE_DIR}/tests/${component}/CMakeLists.txt")
     message(FATAL_ERROR "ci/audit would pass over the test ${name}: there is no tests/${component}/CMakeLists.txt")
   endif()
-  set(labels "component:${component}" "instrument:${instrument}")
+  set(labels "component:${component}" "instrument:${instrument}" ${arg_LABELS})
   set(timeout 600)
   if(arg_DEEP)
     list(APPEND labels deep)
@@ -109,20 +109,28 @@ function(fencepost_fuzz_target component name)
 endfunction()
 
 # Every models/scenarios/<component>/*.cpp must be verified. With ORDERS, they must between them reach every atomic
-# operation in those folders of core/fencepost, and need each order that is above relaxed.
+# operation in those folders of core/fencepost, and need each order that is above relaxed. That test also verifies
+# each scenario, so ci/audit and ci/test do not repeat the checks labelled "surveyed".
 #   fencepost_scenarios(<component> [ORDERS <folder>...])
 function(fencepost_scenarios component)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ORDERS")
   file(GLOB scenarios CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/scenarios/${component}/*.cpp")
   set(flags -- "-I${PROJECT_SOURCE_DIR}/core" "-I${PROJECT_SOURCE_DIR}" -Wall -Wextra -Wconversion -Werror)
+  set(labels "")
+  if(arg_ORDERS AND "orders" IN_LIST FENCEPOST_INSTRUMENTS)
+    set(labels surveyed)
+  endif()
   foreach(scenario IN LISTS scenarios)
     cmake_path(GET scenario STEM name)
-    fencepost_test(${component} checker ${name} DEPENDS fencepost COMMAND fencepost check "${scenario}" ${flags})
+    fencepost_test(${component} checker ${name} DEPENDS fencepost LABELS ${labels}
+                   COMMAND fencepost check "${scenario}" ${flags})
   endforeach()
   if(arg_ORDERS)
     list(TRANSFORM arg_ORDERS PREPEND "--only=${PROJECT_SOURCE_DIR}/core/fencepost/")
     fencepost_test(${component} orders all DEPENDS fencepost
-                   COMMAND fencepost orders --strict ${arg_ORDERS} ${scenarios} ${flags})
+                   COMMAND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_orders.py"
+                           "--save=${CMAKE_CURRENT_BINARY_DIR}/${component}_orders.json"
+                           $<TARGET_FILE:fencepost> orders --json --strict ${arg_ORDERS} ${scenarios} ${flags})
   endif()
 endfunction()
 

@@ -3,12 +3,13 @@
 import json
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Sequence
 from xml.etree import ElementTree
 
 from .presets import Preset
+from .project import progress
 from .results import Check, Outcome, Result
 
 
@@ -25,21 +26,29 @@ class Suite:
         (self.folder / "CTestTestfile.cmake").write_text("".join(lines))
         return ["ctest", "--test-dir", str(self.folder), f"-j{jobs}", "--output-on-failure", "--no-tests=error"]
 
-    def run(self, checks: Iterable[Check], jobs: int) -> dict[str, Outcome]:
+    def run(self, checks: Sequence[Check], jobs: int) -> dict[Check, Outcome]:
         """Runs those tests, with progress on standard error. One that CTest does not report on is left out."""
-        wanted = {check.name for check in checks}
+        wanted = {check.name: check for check in checks}
         if not wanted:
             return {}
         everything = [check for preset in self.presets for check in list_checks(preset)]
         numbers = [str(number) for number, check in enumerate(everything, 1) if check.name in wanted]
         report = self.folder / "junit.xml"
-        report.unlink(missing_ok=True)
+        for stale in [report, *(check.saves_survey for check in checks if check.saves_survey)]:
+            stale.unlink(missing_ok=True)
+        progress(f"running {len(wanted)} tests")
         keep_output = ["--test-output-size-passed", str(1 << 22), "--test-output-size-failed", str(1 << 22)]
         select = ["-I", ",".join(["0", "0", "0", *numbers])]
         subprocess.run([*self.command(jobs), *select, *keep_output, "--output-junit", str(report)], stdout=sys.stderr)
         if not report.exists():
             return {}
-        return {case.attrib["name"]: _outcome(case) for case in ElementTree.parse(report).iter("testcase")}
+        cases = {case.attrib["name"]: case for case in ElementTree.parse(report).iter("testcase")}
+        return {check: _with_survey(check, _outcome(cases[check.name])) for check in checks if check.name in cases}
+
+
+def _with_survey(check: Check, outcome: Outcome) -> Outcome:
+    saved = check.saves_survey
+    return replace(outcome, survey=saved.read_text()) if saved and saved.exists() else outcome
 
 
 def _outcome(case: ElementTree.Element) -> Outcome:
@@ -62,5 +71,7 @@ def list_checks(preset: Preset) -> list[Check]:
             sys.exit(f"The test {test['name']} has no component: register it with fencepost_test().")
         # Planted bugs test the instruments rather than the code under audit, so a quick audit leaves them to ci/test.
         deep = "deep" in labels or labels["instrument"] == "planted"
-        checks.append(Check(test["name"], labels["component"], labels["instrument"], preset.arch, preset.tools, deep))
+        check = Check(test["name"], labels["component"], labels["instrument"], preset.arch, preset.tools, deep)
+        command = tuple(test.get("command", []))
+        checks.append(replace(check, surveyed="surveyed" in labels, command=command, properties=json.dumps(properties)))
     return checks

@@ -2,6 +2,9 @@
 
 import json
 import platform
+import re
+import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence
@@ -26,9 +29,22 @@ class Preset:
         return succeeds(f"configuring {self.name}", "cmake", "--preset", self.name)
 
     def build(self, targets: Sequence[str], jobs: int) -> bool:
-        what = f"building {self.name}: {' '.join(targets)}"
-        progress(what)
-        return succeeds(what, "ninja", "-C", self.folder, "--quiet", "-k0", f"-j{jobs}", *targets)
+        """Shows how far it has come every few seconds, and the compiler's output if it fails."""
+        progress(f"building {self.name}: {' '.join(targets)}")
+        command = ["ninja", "-C", str(self.folder), "-k0", f"-j{jobs}", *targets]
+        shown, output = time.monotonic(), ""
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+        ) as ninja:
+            for line in ninja.stdout or []:
+                if not (status := re.match(r"\[(\d+)/(\d+)\] ", line)):
+                    output += line
+                elif time.monotonic() - shown > 10:
+                    shown = time.monotonic()
+                    progress(f"building {self.name}: {status[1]} of {status[2]} steps")
+        if ninja.returncode != 0:
+            progress(f"building {self.name} FAILED:\n{output}")
+        return ninja.returncode == 0
 
 
 def preset(name: str) -> Preset:

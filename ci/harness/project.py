@@ -22,6 +22,17 @@ def components() -> list[str]:
     return sorted(folders.difference(NOT_COMPONENTS))
 
 
+def relative(path: str | Path) -> str:
+    """A file's name from the top of the checkout, if it lies there."""
+    whole = (ROOT / path).resolve()
+    return str(whole.relative_to(ROOT) if whole.is_relative_to(ROOT) else whole)
+
+
+def core_sources(checkout: Path) -> dict[str, str]:
+    files = sorted(path for path in checkout.glob("core/fencepost/**/[!.]*") if path.is_file())
+    return {str(file.relative_to(checkout)): file.read_text(errors="replace") for file in files}
+
+
 def progress(message: str) -> None:
     """Standard output is kept for the result."""
     minutes, seconds = divmod(int(time.monotonic() - _START), 60)

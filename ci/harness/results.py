@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 from typing import Iterable, Mapping
+
+from .project import relative
 
 INSTRUMENT_ORDER = ("build", "checker", "orders", "spin", "unit", "property", "fuzz", "stress", "planted")
 
@@ -24,6 +27,27 @@ class Check:
     arch: str
     tools: str
     deep: bool = False
+    surveyed: bool = False  # Its component's `orders` test makes the same search.
+    command: tuple[str, ...] = ()
+    properties: str = ""  # All else that CTest knows of it, such as its environment.
+
+    def _values(self, option: str) -> list[str]:
+        return [word.removeprefix(option) for word in self.command if word.startswith(option)]
+
+    @property
+    def scenario(self) -> str | None:
+        sources = [word for word in self.command if word.endswith(".cpp") and self.instrument == "checker"]
+        return relative(sources[0]) if sources else None
+
+    @property
+    def saves_survey(self) -> Path | None:
+        """Where an `orders` test leaves its JSON."""
+        return next(map(Path, self._values("--save=")), None) if self.instrument == "orders" else None
+
+    @property
+    def only(self) -> list[str]:
+        """The folders whose orders it judges."""
+        return self._values("--only=")
 
 
 @dataclass(frozen=True)
@@ -33,6 +57,8 @@ class Outcome:
     seconds: float = 0.0
     reason: str = ""  # Why it did not run.
     by_choice: bool = False  # It was not asked for, so it does not count against the verdict.
+    survey: str = ""  # The JSON of `fencepost orders`.
+    kept_from: str = ""  # When it passed, if that was in an earlier run with the same inputs.
 
 
 @dataclass(frozen=True)
@@ -46,17 +72,24 @@ class Row:
 
     @property
     def result(self) -> Result:
-        return _worst(self.outcomes.values())
+        return worst(self.outcomes.values())
 
     @property
     def seconds(self) -> float:
         return sum(outcome.seconds for outcome in self.outcomes.values())
 
     @property
+    def kept(self) -> str:
+        times = [outcome.kept_from for outcome in self.outcomes.values() if outcome.kept_from]
+        share = "" if len(times) == len(self.outcomes) else f"{len(times)} of {len(self.outcomes)} "
+        return f"{share}kept from an earlier run ({min(times)})" if times else ""
+
+    @property
     def covered(self) -> list[str]:
         """What failed, why anything did not run, and what the checks that passed say that they covered."""
         lines = [f"FAILED: {check.name}" for check, got in self.outcomes.items() if got.result is Result.FAIL]
         lines += [got.reason for got in self.outcomes.values() if got.reason]
+        lines += [self.kept] if self.kept else []
         passed = {check: got.output for check, got in self.outcomes.items() if got.result is Result.PASS}
         claims: list[str] = []
         for tools in dict.fromkeys(check.tools for check in passed):
@@ -86,15 +119,19 @@ def _totals(passed: Mapping[Check, str]) -> str:
     return ", ".join(totals) or f"{len(passed)} passed"
 
 
+def covered_lines(output: str) -> list[str]:
+    return re.findall(r"^covered: (.*)", output, re.MULTILINE)
+
+
 def _claims(passed: Mapping[Check, str]) -> list[str]:
     """A scenario is named for its property. Any other test speaks for itself."""
     scenarios = [check.name.split(".")[-1] for check, output in passed.items() if output.startswith("verified: no ")]
-    lines = [line for output in passed.values() for line in output.splitlines() if line.startswith("covered: ")]
-    own = [line.removeprefix("covered: ") for line in lines if not any(re.match(count, line) for count in _COUNTS)]
+    lines = [line for output in passed.values() for line in covered_lines(output)]
+    own = [line for line in lines if not any(re.match(count, f"covered: {line}") for count in _COUNTS)]
     return [f"verified: {', '.join(scenarios)}", *own] if scenarios else own
 
 
-def _worst(outcomes: Iterable[Outcome]) -> Result:
+def worst(outcomes: Iterable[Outcome]) -> Result:
     results = {outcome.result for outcome in outcomes}
     if Result.FAIL in results:
         return Result.FAIL
@@ -115,4 +152,4 @@ def into_rows(outcomes: Mapping[Check, Outcome]) -> list[Row]:
 
 def verdict(rows: Iterable[Row]) -> Result:
     """A pass only if something ran, and all that was asked for ran and passed."""
-    return _worst(outcome for row in rows for outcome in row.outcomes.values() if not outcome.by_choice)
+    return worst(outcome for row in rows for outcome in row.outcomes.values() if not outcome.by_choice)

@@ -9,12 +9,12 @@ from tabulate import tabulate
 
 from .results import Result, Row, verdict
 
-_VERDICTS = {Result.PASS: "PASS", Result.FAIL: "FAIL", Result.NOT_RUN: "INCOMPLETE"}
+VERDICTS = {Result.PASS: "PASS", Result.FAIL: "FAIL", Result.NOT_RUN: "INCOMPLETE"}
 
 
 def verdict_line(rows: Sequence[Row]) -> str:
     counts = Counter(row.result for row in rows)
-    return f"Verdict: {_VERDICTS[verdict(rows)]} ({', '.join(f'{counts[each]} {each.value}' for each in Result)})"
+    return f"Verdict: {VERDICTS[verdict(rows)]} ({', '.join(f'{counts[each]} {each.value}' for each in Result)})"
 
 
 def as_text(rows: Sequence[Row]) -> str:
@@ -36,6 +36,7 @@ def as_json(rows: Sequence[Row]) -> str:
                 "arch": row.arch,
                 "result": row.result.value,
                 "covered": row.covered,
+                "kept": bool(row.kept),
                 "seconds": round(row.seconds, 2),
             }
             for row in rows

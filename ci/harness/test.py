@@ -11,7 +11,10 @@ from .project import BUILD, command_line, components, progress
 
 
 def main() -> int:
-    jobs = command_line("test", __doc__).parse_args().jobs
+    parser = command_line("test", __doc__)
+    parser.add_argument("--deep", action="store_true", help="run the deep tests too, one of which needs chromium")
+    options = parser.parse_args()
+    jobs = options.jobs
     tested = tested_presets()
     builds = {each: ["all"] for each in tested}
     # What those leave to one compiler is built, and not run, with the other. Scenarios are compiled by their tests
@@ -28,7 +31,9 @@ def main() -> int:
     if not lint([], jobs):
         return 1
     progress("testing")
-    return subprocess.run([*Suite(BUILD / "test", tested).command(jobs), "--label-exclude", "^deep$"]).returncode
+    # A surveyed scenario is verified by its component's `orders` test.
+    select = ["--label-exclude", "^surveyed$" if options.deep else "^(deep|surveyed)$"]
+    return subprocess.run([*Suite(BUILD / "test", tested).command(jobs), *select]).returncode
 
 
 if __name__ == "__main__":

@@ -1,65 +1,12 @@
-"""Runs the real ci/audit and ci/bench on a toy project, whose tests pass, fail and break as each case needs."""
+"""Runs the real ci/audit and ci/bench on a toy project."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-INSTRUMENTS = {"release": "unit;checker;planted", "aarch64": "unit", "bench": "bench"}
-TOP = """cmake_minimum_required(VERSION 3.25)
-project(toy NONE)
-enable_testing()
-# The toy has no compiler, and needs no library.
-macro(find_package)
-endmacro()
-include(ci/cmake/Instruments.cmake)
-add_subdirectory(tests/good)
-add_subdirectory(tests/other)
-"""
+from toy import ToyProject
 
 
-class Commands(unittest.TestCase):
-    def setUp(self) -> None:
-        self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="toy project ")))
-        shutil.copytree(ROOT / "ci", self.root / "ci")
-        presets = [
-            {
-                "name": name,
-                "displayName": name,
-                "generator": "Ninja",
-                "binaryDir": "${sourceDir}/build/" + name,
-                "cacheVariables": {
-                    "FENCEPOST_INSTRUMENTS": INSTRUMENTS.get(name, "stress"),
-                    "FENCEPOST_TEST_PREFIX": f"{name}/",
-                },
-            }
-            for name in ("release", "asan", "tsan", "fuzz", "aarch64", "aarch64-tsan", "bench")
-        ]
-        (self.root / "CMakePresets.json").write_text(json.dumps({"version": 6, "configurePresets": presets}))
-        (self.root / "CMakeLists.txt").write_text(TOP)
-        self.component("good", 'fencepost_test(good unit all COMMAND echo "covered: seven things")')
-        self.component("other", "")
-
-    def component(self, name: str, text: str) -> None:
-        (self.root / "tests" / name).mkdir(parents=True, exist_ok=True)
-        (self.root / "tests" / name / "CMakeLists.txt").write_text(text + "\n")
-
-    def command(self, name: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        environment = os.environ | {"PYTHONPATH": str(self.root / "ci")}
-        command = [sys.executable, "-m", f"harness.{name}", *arguments]
-        return subprocess.run(command, env=environment, capture_output=True, text=True)
-
-    def audit(self, *arguments: str) -> tuple[int, dict[str, str]]:
-        """The exit status, and the results of the component `other`, by instrument."""
-        result = self.command("audit", "--json", *arguments)
-        rows = [row for row in json.loads(result.stdout) if row["component"] == "other"]
-        return result.returncode, {row["instrument"]: row["result"] for row in rows}
-
+class Commands(ToyProject):
     def test_a_pass_says_what_was_covered(self) -> None:
         result = self.command("audit", "good")
         self.assertEqual(result.returncode, 0, result.stderr)
