@@ -46,7 +46,11 @@ std::string_view without_blanks(std::string_view text) {
 }
 
 bool begins_with_any(std::string_view statement, const auto& prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return statement.starts_with(prefix); });
+  // The assembler ignores case.
+  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
+    return std::ranges::equal(statement.substr(0, prefix.size()), prefix, {}, lower);
+  });
 }
 
 bool is_unseen(std::string_view statement, bool written_by_hand) {

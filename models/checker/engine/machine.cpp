@@ -43,7 +43,8 @@ class Machine {
   // Compilers emit a plain move for these, and nothing at all for a fence below seq_cst.
   [[nodiscard]] bool passes_the_buffer(const Event& event) const {
     if (!store_buffers_ || event.action.internal) return false;
-    if (event.kind() == Kind::kLoad) return true;
+    // A notification that finds no waiter is a load too.
+    if (event.kind() == Kind::kLoad || event.kind() == Kind::kNotify) return true;
     const bool is_store = event.kind() == Kind::kStore || event.action.op == Op::kOverwrite;
     return (is_store || event.kind() == Kind::kFence) && event.order != Order::kSeqCst;
   }

@@ -185,6 +185,7 @@ Run Sampler::wander(Chooser& chooser) {
 Run Sampler::wind_down(Chooser& chooser, bool keep_sleepers) {
   constexpr std::size_t kSpuriousWakeOptions = 16;
   constexpr int kIdleRounds = 3;
+  constexpr int kMostIdleRounds = 32;  // The execution may be blocked by another thread, which no spinning changes.
   Program& program = stepper_.program;
   std::array<int, kMaxThreads> idle_rounds{};
   for (;;) {
@@ -195,11 +196,13 @@ Run Sampler::wind_down(Chooser& chooser, bool keep_sleepers) {
       const auto thread = static_cast<ThreadId>(std::countr_zero(rest));
       const Pending& next = program.next(thread);
       if (next.action.kind == Kind::kHalt) return Run::kHalted;
-      if (!stepper_.can_step(thread, next.action) || (keep_sleepers && next.round.type != Round::kNone)) continue;
+      const bool left_alone = keep_sleepers || idle_rounds[thread] >= kMostIdleRounds;
+      const bool ended_round = next.round.type != Round::kNone && graph_.parked_at(thread) == kNoEvent;
+      if (!stepper_.can_step(thread, next.action) || (left_alone && ended_round)) continue;
       if (is_untimed_wake(next.action) && !is_notified(thread)) {
         asleep |= only(thread);
       } else {
-        (next.round.type != Round::kNone && idle_rounds[thread] >= kIdleRounds ? spinning : ready) |= only(thread);
+        (ended_round && idle_rounds[thread] >= kIdleRounds ? spinning : ready) |= only(thread);
       }
     }
     if (ready == 0 && spinning != 0 && classify(graph_, program).type == Ending::kBlocked) ready = spinning;
@@ -215,7 +218,10 @@ Run Sampler::wind_down(Chooser& chooser, bool keep_sleepers) {
       chooser.yield(thread);
     }
     if (!step(thread, chooser, Loops::kTakeBack)) return Run::kHalted;
-    if (graph_.back().writes && !graph_.back().action.internal) idle_rounds.fill(0);
+    const Event& last = graph_.back();
+    if (last.writes && !last.action.internal && last.value != graph_.value_of(last.decision.source, last.action)) {
+      idle_rounds.fill(0);
+    }
   }
 }
 
