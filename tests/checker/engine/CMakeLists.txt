@@ -1,0 +1,24 @@
+find_package(fmt CONFIG REQUIRED)
+set(driver "${PROJECT_SOURCE_DIR}/models/checker/driver")
+
+fencepost_gtest(checker unit SOURCES engine_test.cpp assembly_test.cpp "${driver}/assembly.cpp"
+                LIBRARIES fencepost_engine fmt::fmt)
+fencepost_gtest(checker property SOURCES "${PROJECT_SOURCE_DIR}/properties/checker.cpp"
+                LIBRARIES fencepost_engine fmt::fmt)
+if(CMAKE_CROSSCOMPILING OR NOT "property" IN_LIST FENCEPOST_INSTRUMENTS)
+  return()
+endif()
+fencepost_test(checker property long COMMAND env "RC_PARAMS=max_success=5000" $<TARGET_FILE:checker_property> DEEP)
+
+find_package(nlohmann_json CONFIG REQUIRED)
+fencepost_test_program(checker_native_scripts LIBRARIES fmt::fmt nlohmann_json::nlohmann_json
+                       SOURCES native_scripts.cpp "${driver}/process.cpp" "${driver}/scratch.cpp" "${driver}/interrupt.cpp")
+set(scripts $<TARGET_FILE:checker_native_scripts> $<TARGET_FILE:fencepost>)
+fencepost_test(checker property compiled COMMAND ${scripts} 1 200 DEPENDS checker_native_scripts fencepost)
+fencepost_test(checker property compiled_clang COMMAND env CC=clang-19 ${scripts} 2 100)
+foreach(compiler IN ITEMS gcc clang-19)
+  foreach(level IN ITEMS 0 1 2)
+    fencepost_test(checker property compiled_${compiler}_O${level} DEEP
+                   COMMAND env CC=${compiler} ${scripts} 1${level} 3000 -O${level})
+  endforeach()
+endforeach()
