@@ -15,7 +15,15 @@ CODE_FOLDERS = (".ci", "ci", "core", "docs", "examples", "fuzz", "models", "prop
 # Input to the checker, with faults put in on purpose, and code that needs a JDK's headers. They are only formatted.
 NOT_TIDIED = ("tests/checker/programs", "tests/checker/hotspot/jdk", "models/hotspot")
 # For C++ that CMake does not build, such as the checker's scenarios.
-PLAIN_FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-Wconversion", f"-I{ROOT}/core", f"-I{ROOT}")
+PLAIN_FLAGS = (
+    "-std=c++20",
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    f"-I{ROOT}/core",
+    f"-I{ROOT}",
+    f"-idirafter{ROOT}/models/checker/include",
+)
 
 Command = list[str | Path]
 

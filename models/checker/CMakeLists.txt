@@ -36,6 +36,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/models/hotspot" "${PROJECT_BINARY_DIR}/$
 install(DIRECTORY ../hotspot DESTINATION "${support}")
 
 include(command.cmake)
+include(test_suites.cmake)
 add_dependencies(fencepost fencepost_runtime)
 target_compile_definitions(fencepost PRIVATE "FENCEPOST_SUPPORT_FROM_BIN=\"${support_from_bin}\"")
 set_target_properties(fencepost PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")

@@ -12,6 +12,7 @@
 #include "models/checker/command/exit_code.hpp"
 #include "models/checker/command/fuzz_options.hpp"
 #include "models/checker/command/hotspot.hpp"
+#include "models/checker/command/launcher.hpp"
 #include "models/checker/command/orders.hpp"
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/interrupt.hpp"
@@ -328,6 +329,8 @@ int run_command(const Words& words) {
   CheckCommand fuzzing(app, Mode::kFuzz);
   OrdersCommand orders(app);
   BuildCommand build_only(app);
+  const CLI::App& launcher =
+      *app.add_subcommand("launch", "Run the compiler command after -- so that it builds for checking");
   HotspotCommand hotspot(app);
 
   const auto dashes = std::ranges::find(words, "--");
@@ -344,6 +347,7 @@ int run_command(const Words& words) {
   if (fuzzing.chosen()) return fuzzing.run(after_dashes);
   if (orders.chosen()) return orders.run(after_dashes);
   if (build_only.chosen()) return build_only.run(after_dashes);
+  if (launcher.parsed()) return run_launcher(after_dashes);
   if (hotspot.chosen()) return hotspot.run(after_dashes);
   fmt::print(stderr, "{}", app.help());
   return kExitUsage;

@@ -18,6 +18,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr std::string_view kCheckedMark = "compiled for fencepost " FENCEPOST_VERSION;
+
 Words& operator+=(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
   return words;
@@ -48,18 +50,27 @@ std::string run_compiler(const Words& command) {
   return std::move(finished.output);
 }
 
-// Returns the file to link.
-std::filesystem::path compile_source(const BuildRequest& request, std::size_t index, bool links_as_c) {
-  const std::filesystem::path& source = request.sources[index];
-  std::filesystem::path assembly = fmt::format("{}.{}.s", request.output.string(), index);
+void compile_to_assembly(const BuildRequest& request, const std::filesystem::path& source,
+                         const std::filesystem::path& assembly) {
   Words command = compile_command(source, request.flags, request.volatile_is_atomic);
   const std::string operand = source.string().starts_with('-') ? "./" + source.string() : source.string();
   run_compiler(command += {"-S", operand, "-o", assembly});
-  write_file(assembly, mark_dead_state(trap_unseen_instructions(contents(assembly))));
-  if (is_c_source(source) == links_as_c) return assembly;
-  std::filesystem::path object = std::filesystem::path(assembly).replace_extension(".o");
-  command = compiler_for(true);
+  const std::string scanned = mark_dead_state(trap_unseen_instructions(contents(assembly)));
+  write_file(assembly, fmt::format("{}\t.ident \"{}\"\n", scanned, kCheckedMark));
+}
+
+void assemble(const std::filesystem::path& assembly, const std::filesystem::path& object) {
+  Words command = compiler_for(true);
   run_compiler(command += {"-c", assembly, "-o", object});
+}
+
+// Returns the file to link.
+std::filesystem::path compile_source(const BuildRequest& request, std::size_t index, bool links_as_c) {
+  std::filesystem::path assembly = fmt::format("{}.{}.s", request.output.string(), index);
+  compile_to_assembly(request, request.sources[index], assembly);
+  if (is_c_source(request.sources[index]) == links_as_c) return assembly;
+  std::filesystem::path object = std::filesystem::path(assembly).replace_extension(".o");
+  assemble(assembly, object);
   return object;
 }
 
@@ -74,6 +85,7 @@ void refuse_foreign_code(const Words& flags, const std::string& linker_trace) {
     const bool is_archive =
         name.ends_with(".a") && std::filesystem::exists(line) && std::filesystem::file_size(line) > 8;
     if ((is_archive && !is_toolchains) || (name.ends_with(".o") && std::ranges::count(flags, line) != 0)) {
+      if (contents(line).find(kCheckedMark) != std::string::npos) continue;
       throw UsageError(fmt::format("{} was not compiled for checking: give its sources instead", line));
     }
   }
@@ -133,6 +145,12 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
                      "-fno-ipa-icf",
                      fmt::format("--param=tsan-distinguish-volatile={}", volatiles),
                      fmt::format("--param=tsan-instrument-func-entry-exit={}", volatiles)};
+}
+
+void compile_object(const BuildRequest& request) {
+  const ScratchFolder folder;
+  compile_to_assembly(request, request.sources.at(0), folder / "object.s");
+  assemble(folder / "object.s", request.output);
 }
 
 void build(const BuildRequest& request) {

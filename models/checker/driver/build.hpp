@@ -23,6 +23,9 @@ struct BuildRequest {
 /// Throws UsageError, which carries the compiler's diagnostics.
 void build(const BuildRequest& request);
 
+/// Compiles one source to an object file, which `build` accepts among its flags.
+void compile_object(const BuildRequest& request);
+
 /// The compiler for a source file and all its flags, without the file and what to make of it.
 std::vector<std::string> compile_command(const std::filesystem::path& source, const std::vector<std::string>& flags,
                                          bool volatile_is_atomic = false);

@@ -85,6 +85,9 @@ void NativeProgram::locate(Action& action, Address address, unsigned size) {
   }
   if (purpose != Purpose::kSearch) return;
   if (object.mixed) check_mixed_sizes(action);
+  for (Address word = address & ~Address{7}; !runs_main && writes && word < address + size; word += 8) {
+    shadow.may_write(word);
+  }
   // A CAS counts as a read until it is known to succeed.
   check_atomic(address, size, writes && action.op != Op::kCas);
   if (self->stretch.watched) log(address, size, false);

@@ -83,6 +83,10 @@ Address fencepost_before_library_call(unsigned index, Address first_argument) {
     program.give_up(Gap::Cause::kUnmodelled, "a call of " + std::string(demangled != nullptr ? demangled : call.name));
   }
   if (call.effect != ImportEffect::kContained && !is_standard_stream(first_argument)) {
+    if (!program.runs_main && call.effect == ImportEffect::kWritesObject && !layout::kAll.contains(first_argument) &&
+        !program.snapshot.covers(first_argument)) {
+      program.give_up(Gap::Cause::kUnmodelled, "a change to a stream that was made before the check began");
+    }
     program.access(first_argument, 1,
                    call.effect == ImportEffect::kReadsObject ? AccessType::kRead : AccessType::kWrite);
   }

@@ -47,10 +47,11 @@ constexpr std::string_view kContained =
     "_ZSt8to_chars* _ZSt10from_chars* _ZNSt3pmr19new_delete_resourceEv _ZNSt3pmr20get_default_resourceEv "
     "_ZNSt3pmr20null_memory_resourceEv _ZNSt3pmr15memory_resource* strerror sysconf getenv rand_r";
 
-// Classes whose members work on their own object. Mangled names begin with _ZN, or _ZNK for a const member.
+// Classes whose members work on their own object. Mangled names begin with _ZN, then K if const, R if &, O if &&.
 constexpr std::string_view kObjects =
     "So* Si* Sd* St8ios_base* St9basic_iosIc* St15basic_streambufIc* St7__cxx1115basic_stringbufIc* "
     "St7__cxx1118basic_stringstreamIc* St7__cxx1119basic_ostringstreamIc* St7__cxx1119basic_istringstreamIc* "
+    "St7__cxx1112basic_stringIc* "  // GoogleTest's library calls these. Checked code has its own copies.
     "St8__detail20_Prime_rehash_policy* St3pmr25monotonic_buffer_resource*";
 
 constexpr std::string_view kStreamFunctions =

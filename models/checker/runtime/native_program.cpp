@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 
 #include "models/checker/engine/memory_model.hpp"
 #include "models/checker/runtime/checkpoints.hpp"
@@ -47,7 +48,7 @@ void NativeProgram::reset() {
   output.clear();
   errors.clear();
   exit_handlers.clear();
-  key_destructors.clear();
+  key_destructors.assign(runs_main ? 0 : PTHREAD_KEYS_MAX, nullptr);  // A running process has keys already.
   reusable.clear();
   read_the_clock = random_is_seeded = halted_ = concurrent_ = is_overdue = false;
   ++steps;

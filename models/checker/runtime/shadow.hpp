@@ -59,6 +59,8 @@ class Shadow {
 
   /// Makes a word's bytes as if they had never been accessed.
   void forget(Address word) { *cell(word, false) = 0; }
+  /// For a write that will be reported only after it is made, when it is too late to save the old value.
+  void may_write(Address word) { cell(word, true); }
 
   /// Changes from here on can be taken back, until the next call.
   void begin_tentative(bool tentative) {

@@ -98,10 +98,12 @@ class TreeChange {
 
   ~TreeChange() {
     for (const auto& [node, old] : nodes()) {
-      if (node->_M_color != old._M_color) writes(&node->_M_color, sizeof node->_M_color);
+      const TreeNode now = std::exchange(*node, old);  // A write is reported before it is made.
+      if (now._M_color != old._M_color) writes(&node->_M_color, sizeof node->_M_color);
       for (const auto link : {&TreeNode::_M_parent, &TreeNode::_M_left, &TreeNode::_M_right}) {
-        if (node->*link != old.*link) writes(&(node->*link), sizeof(TreeNode*));
+        if (now.*link != old.*link) writes(&(node->*link), sizeof(TreeNode*));
       }
+      *node = now;
     }
   }
 
