@@ -71,7 +71,8 @@ class Interpreter final : public engine::Program {
     std::optional<Cursor> round_start{};
     std::uint16_t round_length = 0;
     bool round_locks = false;
-    int wakes = 0;
+    bool round_wakes = false;
+    int rounds = 0;
   };
 
   void start(engine::ThreadId thread) override {
@@ -92,11 +93,11 @@ class Interpreter final : public engine::Program {
     before_ = thread;
     if (thread.cursor.next().opens_round) {
       const bool again = thread.round_start && thread.round_start->same_place(thread.cursor);
-      thread = {.cursor = thread.cursor, .round_start = thread.cursor, .wakes = again ? thread.wakes : 0};
+      thread = {.cursor = thread.cursor, .round_start = thread.cursor, .rounds = again ? thread.rounds + 1 : 1};
     }
     ++thread.round_length;
     thread.round_locks |= event.writes && asked.internal;
-    thread.wakes += static_cast<int>(asked.kind == engine::Kind::kWake);
+    thread.round_wakes |= asked.kind == engine::Kind::kWake;
     thread.asleep = asked.kind == engine::Kind::kWake && event.decision.variant == engine::kStaysAsleep;
     if (!thread.asleep)
       thread.cursor.advance(event.reads() ? static_cast<int>(graph.value_read(event)) : 0, event.writes);
@@ -107,7 +108,9 @@ class Interpreter final : public engine::Program {
 
   [[nodiscard]] engine::Round round_of(const Thread& thread, const engine::Event& last) const {
     if (thread.asleep || !thread.round_start || !thread.round_start->same_place(thread.cursor)) return {};
-    if (thread.wakes > 0 && thread.wakes <= kept_wakes) return {};
+    // Such rounds can use up a notification, or make a try_lock fail.
+    if (thread.round_wakes && thread.rounds <= kept_wakes) return {};
+    if (thread.round_locks && thread.rounds <= script_.lone_attempts) return {};
     engine::Round round{.type = engine::Round::kIdle,
                         .retractable = retracts_ && last.reads() && !thread.round_locks,
                         .length = thread.round_length};

@@ -10,8 +10,6 @@
 namespace fencepost::testing::checker {
 
 inline constexpr std::size_t kScriptBytes = 160;
-/// The checker cuts a polling thread at its first idle round, and so misses what follows if a try_lock fails on that.
-inline constexpr bool kPollingAndLoneAttempts = false;
 
 class ScriptMaker {
  public:
@@ -24,7 +22,6 @@ class ScriptMaker {
                      : pick({kAtomics, kAtomics, kLocks, kLoops, kLoops, kWaits, kEverything});
     mostly_ = pick({Order::kRelaxed, Order::kAcqRel, Order::kSeqCst});
     variables_ = pick({2, 1, 2, 2, 3});
-    polls_ = one_in(2);
     plain_rarity_ = native_ ? pick({0, 3, 5}) : 0;
     const int threads = pick({2, 2, 3, 3, 3, 4});
     for (int thread = 0; thread < threads; ++thread) {
@@ -95,7 +92,9 @@ class ScriptMaker {
   /// Repeats `attempt` until the register that it returns does, or does not, hold the value.
   template <class Attempt, class Otherwise>
   void until(bool equal, int value, Attempt attempt, Otherwise otherwise) {
-    const Instruction retry{.code = Code::kRetry, .target = here(), .first_cleared = routine_->registers};
+    // What a failed round read may live on into the outcome.
+    const Instruction retry{
+        .code = Code::kRetry, .target = here(), .first_cleared = one_in(4) ? kRegisters : routine_->registers};
     unless(attempt(), equal, value, [&] {
       otherwise();
       emit(retry);
@@ -214,18 +213,18 @@ class ScriptMaker {
       if (!one_in(16)) unlock(mutex);
     };
     const auto try_lock = [&] { return emit_with_result({Code::kTryLock, mutex, Order::kAcquire}) + 1; };
-    int choice = roll(10);
-    if (!kPollingAndLoneAttempts && choice == (polls_ ? 4 : 6)) choice = 0;
-    switch (choice) {
+    switch (roll(10)) {
       case 3:  // Nested locks, in either order.
         lock(mutex);
         lock(mutex == kMutex ? kOtherMutex : kMutex);
         section();
         return unlock(mutex == kMutex ? kOtherMutex : kMutex);
       case 4:
+        ++script_.lone_attempts;
         return unless(try_lock(), true, 0, section);
       case 5:
         spin(true, 1, try_lock);
+        script_.lone_attempts += static_cast<int>(routine_->code.back().first_cleared == kRegisters);
         return section();
       case 6:  // Polling under a lock.
         return spin(false, 0, [&] {
@@ -296,7 +295,6 @@ class ScriptMaker {
   bool native_;
   Theme theme_ = kAtomics;
   Order mostly_ = Order::kRelaxed;
-  bool polls_ = false;
   int variables_ = 1;
   int plain_rarity_ = 0;
   Script script_;

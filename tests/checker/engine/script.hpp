@@ -78,6 +78,7 @@ struct Script {
   std::vector<Routine> threads;
   Model model = Model::kRc11;
   bool has_loops = false;
+  int lone_attempts = 0;          ///< How many try_locks leave a trace when they fail.
   bool may_never_settle = false;  ///< A loop stores in each round, and may keep overwriting another thread's store.
 };
 
