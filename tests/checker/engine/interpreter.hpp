@@ -63,7 +63,7 @@ class Interpreter final : public engine::Program {
   }
 
  private:
-  static constexpr engine::EventId kMostEvents = 1000;
+  static constexpr engine::EventId kMostEvents = 30000;
 
   struct Thread {
     Cursor cursor;
