@@ -73,7 +73,8 @@ int ChangedFile::unreached_beside(int removal, const LinesRun& run) const {
   if (beside == statements_.end()) return 0;
   if (beside->end == '}' && beside != statements_.begin()) {
     const int closing = beside->last;
-    if ((--beside)->end == '{' && (beside->acts || run.contains(beside->last))) return closing;  // Nothing is left.
+    --beside;
+    if (beside->end == '{' && (beside->acts || run.contains(beside->last))) return closing;  // Nothing is left.
   }
   return !beside->acts || any_was_run(run, beside->first, beside->last) ? 0 : beside->first;
 }

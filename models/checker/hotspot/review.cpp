@@ -133,6 +133,10 @@ class Reviewer {
         merge(coverage, more);
       });
     });
+    const bool complete = std::ranges::all_of(units_, [](const UnitReview& unit) {
+      return unit.runs.empty() || unit.worst().verdict() == Verdict::kVerified;
+    });
+    const char* const cause = complete ? "no execution runs this" : "not run by the executions that were explored";
     std::vector<Unreached> unreached;
     for (const std::string& file : patch_->files()) {
       if (!compiled_.contains(file)) {
@@ -141,7 +145,7 @@ class Reviewer {
       }
       const ChangedFile& changed = changed_.try_emplace(file, file, patch_->hunks(file)).first->second;
       std::set<int> lines = changed.unreached(coverage[file]);
-      if (!lines.empty()) unreached.push_back({file, std::move(lines), "no execution runs this", true});
+      if (!lines.empty()) unreached.push_back({file, std::move(lines), cause, true});
     }
     return unreached;
   }
