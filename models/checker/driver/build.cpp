@@ -112,6 +112,7 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
     return !is_linker_input && !flag.starts_with("-fsanitize=");
   });
   // The rest overrides the user's flags. Every access must have its call, and every call its own place and frame.
+  // A variable that is only ever written must stay, for its races.
   command += {"-fsanitize=thread",
               "-g",
               "-fno-pie",
@@ -128,6 +129,7 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
   const int volatiles = volatile_is_atomic ? 1 : 0;
   if (clang) {
     return command += {"-Qunused-arguments",
+                       "-fkeep-persistent-storage-variables",
                        "-mllvm",
                        "-enable-tail-merge=0",
                        "-mllvm",
@@ -143,6 +145,8 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
                      "-fno-crossjumping",
                      "-fno-tree-tail-merge",
                      "-fno-ipa-icf",
+                     "-fno-ipa-reference-addressable",
+                     "-fno-allocation-dce",
                      fmt::format("--param=tsan-distinguish-volatile={}", volatiles),
                      fmt::format("--param=tsan-instrument-func-entry-exit={}", volatiles)};
 }

@@ -75,9 +75,9 @@ std::optional<DeadState> simple_memory(std::string_view operand) {
   const auto* base =
       std::ranges::find(kSaved, operand.substr(open + 1, operand.size() - open - 2), &SavedRegister::whole);
   std::int16_t offset = 0;
-  const auto [end, error] = std::from_chars(operand.data(), operand.data() + open, offset);
-  if (base == kSaved.end() || (open != 0 && (error != std::errc() || end != operand.data() + open)))
-    return std::nullopt;
+  const std::string_view digits = operand.substr(0, open);
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), offset);
+  if (base == kSaved.end() || (open != 0 && (error != std::errc() || end != digits.end()))) return std::nullopt;
   return DeadState{offset, static_cast<std::uint8_t>((base - kSaved.begin()) & 0xf), 0};
 }
 

@@ -137,8 +137,8 @@ void Explorer::drop_needless_sleep(ThreadId thread, const Round& round) {
     }
     if (event.kind() != Kind::kWake) continue;
     if (event.action.timed) return;
-    for (std::size_t at = branches_.size(); at-- > 0 && branches_[at].position >= id;) {
-      if (branches_[at].type == Branch::kRestore) return;
+    for (std::size_t at = branches_.size(); at-- > 0;) {
+      if (branches_[at].position < id || branches_[at].type == Branch::kRestore) return;
       if (branches_[at].position != id) continue;
       share_ += branches_[at].share;
       branches_.erase(branches_.begin() + static_cast<std::ptrdiff_t>(at));

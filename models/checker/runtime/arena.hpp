@@ -25,6 +25,7 @@ class Arena {
     end_ = layout::heap(thread).end;
     blocks_.clear();
     freed.clear();
+    publish();
   }
 
   /// Null if the arena is used up.
@@ -47,11 +48,18 @@ class Arena {
   }
 
   /// The thread has written something that another could read, so others may know any of its blocks.
-  void publish() { unpublished_ = top_; }
+  void publish() {
+    unpublished_ = top_;
+    retries = false;
+    scrapped.clear();
+  }
   [[nodiscard]] bool is_unpublished(Address address) const { return Range{unpublished_, top_}.contains(address); }
 
   /// What this thread has freed, wherever it came from, and an allocator would give back to it, last first.
   std::vector<Block> freed;
+  /// Whether a CAS has failed since the thread last wrote, and the unpublished blocks that it has freed since then.
+  bool retries = false;
+  std::vector<Block> scrapped;
 
  private:
   Address top_ = 0;

@@ -15,9 +15,8 @@ bool same_request(const Action& a, const Action& b) {
 }
 
 bool is_first_write(std::span<const LoggedAccess> accesses, const LoggedAccess& write) {
-  return std::none_of(accesses.data(), &write, [&](const LoggedAccess& earlier) {
-    return earlier.writes && earlier.address == write.address && earlier.size >= write.size;
-  });
+  return std::none_of(accesses.data(), &write,
+                      [&](const LoggedAccess& earlier) { return earlier.writes && earlier.covers(write); });
 }
 
 // Calls `body` with each marker after the thread's call, and the bytes that it names, if any.
@@ -46,6 +45,9 @@ void copy_state(const Thread& thread, Checkpoint& checkpoint) {
   checkpoint.accesses = thread.stretch.accesses.size();
   checkpoint.clock_readings = thread.clock.readings;
   checkpoint.library_waits = thread.stretch.library_waits;
+  checkpoint.heap_calls = thread.stretch.heap_calls;
+  checkpoint.live_blocks = thread.stretch.live_blocks;
+  checkpoint.retries = thread.arena.retries;
 }
 
 void undo(std::span<const LoggedAccess> accesses) {
@@ -73,6 +75,7 @@ void rewind(Thread& thread, const Checkpoint& checkpoint) {
   thread.fiber.context = checkpoint.context;
   thread.caller = checkpoint.caller;
   thread.stretch.library_waits = checkpoint.library_waits;
+  thread.arena.retries = checkpoint.retries;
 }
 
 void share_with_checkpoints(const Locations::Object& object) {

@@ -78,8 +78,9 @@ Address fencepost_before_library_call(unsigned index, Address first_argument) {
   const LibraryCall& call = library_calls[index];
   program.leave_stretch();
   if (call.effect == ImportEffect::kUnknown) {
-    const char* demangled =
-        call.name.starts_with("_Z") ? abi::__cxa_demangle(call.name.data(), nullptr, nullptr, nullptr) : nullptr;
+    const char* demangled = call.name.starts_with("_Z")
+                                ? abi::__cxa_demangle(std::string(call.name).c_str(), nullptr, nullptr, nullptr)
+                                : nullptr;
     program.give_up(Gap::Cause::kUnmodelled, "a call of " + std::string(demangled != nullptr ? demangled : call.name));
   }
   if (call.effect != ImportEffect::kContained && !is_standard_stream(first_argument)) {

@@ -186,6 +186,8 @@ void NativeProgram::apply(Thread& thread, const Event& event, EventId id) {
     Locations::store(*thread.object, *graph_, id);
     if (watches_any_) share_with_checkpoints(*thread.object);
     thread.arena.publish();
+  } else if (event.action.op == Op::kCas) {
+    thread.arena.retries = true;
   }
   if (event.action.kind == Kind::kWake || (event.action.weak && event.decision.variant == kSpurious)) {
     thread.stalling += kSpuriousStep;

@@ -50,7 +50,7 @@ class TimedRun final : public Observer {
   void accessed(Thread& /*thread*/, Address address, std::size_t size, AccessType type) override {
     constexpr std::size_t kMostValues = 1U << 14U;
     keep_last_write();
-    if (type == AccessType::kWrite && (size == 4 || size == 8) && values.size() < kMostValues) {
+    if (type == AccessType::kWrite && (size == 4 || size == 8) && values.size() + stack_values.size() < kMostValues) {
       last_write_ = {address, address + size};
     }
   }
@@ -58,14 +58,17 @@ class TimedRun final : public Observer {
   bool fits;
   std::string output;
   std::vector<std::uint64_t> values;
+  std::vector<std::uint64_t> stack_values;
 
  private:
   void keep_last_write() {
     const Range write = std::exchange(last_write_, {});
     // A write is announced before it is made, and by now its frame may be gone and the runtime's be there instead.
-    const bool is_gone = layout::stack(program.self->id()).contains(write.begin) && write.begin < live_stack();
+    const bool on_stack = layout::stack(program.self->id()).contains(write.begin);
+    const bool is_gone = on_stack && write.begin < live_stack();
     if (write.size() != 0 && !is_gone)
-      values.push_back(static_cast<std::uint64_t>(read_memory(write.begin, static_cast<unsigned>(write.size()))));
+      (on_stack ? stack_values : values)
+          .push_back(static_cast<std::uint64_t>(read_memory(write.begin, static_cast<unsigned>(write.size()))));
   }
 
   Range last_write_;
@@ -96,7 +99,17 @@ bool depends_on_the_time(const Graph& graph, std::uint64_t seed) {
     const TimedRun later(steps, seconds * kSecond + fraction);
     if (!later.fits || later.output != usual.output) return true;
     const auto is_shifted = [&](std::uint64_t early, std::uint64_t late) { return differ_by(early, late, seconds); };
-    if (fraction == 0 && !std::ranges::equal(usual.values, later.values, is_shifted)) return true;
+    if (fraction != 0) continue;
+    if (!std::ranges::equal(usual.values, later.values, is_shifted) ||
+        usual.stack_values.size() != later.stack_values.size())
+      return true;
+    // A stack also holds the odd half-finished conversion, but only a generator's state differs throughout.
+    constexpr int kLongestOddRun = 32;
+    int odd = 0;
+    for (std::size_t at = 0; at < usual.stack_values.size() && odd <= kLongestOddRun; ++at) {
+      odd = is_shifted(usual.stack_values[at], later.stack_values[at]) ? 0 : odd + 1;
+    }
+    if (odd > kLongestOddRun) return true;
   }
   return false;
 }

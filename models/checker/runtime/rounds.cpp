@@ -41,7 +41,7 @@ bool may_drop(Thread& thread, int start, bool retractable) {
   const LoggedAccess* const precedents = thread.stretch.accesses.data() + first_precedent(thread, start);
   const auto is_new = [&](const LoggedAccess& access) {
     return std::none_of(precedents, dropped.data(), [&](const LoggedAccess& earlier) {
-      return earlier.address == access.address && earlier.size >= access.size && (earlier.writes || !access.writes);
+      return earlier.covers(access) && (earlier.writes || !access.writes);
     });
   };
   const auto is_private = [&](const LoggedAccess& access) {
@@ -165,7 +165,7 @@ Round Rounds::idle_round(Thread& thread, int start) {
   const Graph& graph = program.graph();
   const Checkpoint& checkpoint = thread.stretch.checkpoint(start);
   if (thread.clock.readings != checkpoint.clock_readings) return {};
-  if (!is_in_state(thread, checkpoint)) return {};
+  if (thread.stretch.live_blocks != checkpoint.live_blocks || !is_in_state(thread, checkpoint)) return {};
 
   const std::span<const LoggedAccess> accesses = accesses_since(thread, checkpoint);
   const Range stack = layout::stack(thread.id());
@@ -176,7 +176,8 @@ Round Rounds::idle_round(Thread& thread, int start) {
   if (!locks_are_balanced(thread, start)) return {};
 
   Round round{.type = Round::kIdle,
-              .retractable = event_of(thread, thread.performed() - 1).reads(),
+              .retractable = event_of(thread, thread.performed() - 1).reads() &&
+                             thread.stretch.heap_calls == checkpoint.heap_calls,
               .blocking = thread.stretch.library_waits != checkpoint.library_waits,
               .length = static_cast<std::uint16_t>(thread.performed() - start)};
   int writes = 0;
@@ -190,7 +191,8 @@ Round Rounds::idle_round(Thread& thread, int start) {
     if (event.kind() != Kind::kStore || event.action.internal) continue;
     // A lone store that opens the round is about to be repeated. Any other must itself be a repeat.
     const EventId last = own_last_write(graph, event);
-    if (!(index == start && writes == 1) && (last == kNoEvent || graph[last].value != event.value)) return {};
+    const bool opens_alone = index == start && writes == 1;
+    if (!opens_alone && (last == kNoEvent || graph[last].value != event.value)) return {};
     const Address address = program.locations.address(event.action);
     if (program.lessons().is_suspect(address)) {
       thread.stalling += NativeProgram::kSpuriousStep;
@@ -245,9 +247,7 @@ bool Rounds::arrives_sooner(Thread& thread, int load, int later_read) {
   const std::span<const LoggedAccess> shortcut = accesses_since(thread, past);
   const auto is_accounted_for = [&](const LoggedAccess& access) {
     return stack.contains(access.address) || !changed_memory(shortcut, access) ||
-           std::ranges::any_of(written, [&](const LoggedAccess& own) {
-             return own.address == access.address && own.size >= access.size;
-           });
+           std::ranges::any_of(written, [&](const LoggedAccess& own) { return own.covers(access); });
   };
   const bool same = index == present.index && !program.halted_ && is_in_state(thread, present) &&
                     std::ranges::all_of(written, holds) && std::ranges::all_of(shortcut, is_accounted_for);
@@ -271,7 +271,8 @@ Round Rounds::superseded_round(Thread& thread, int earlier) {
   const int load = opening_load(thread, earlier);
   if (load < thread.stretch.first_watched || !program.graph()[thread.context].reads()) return {};
   const Checkpoint& checkpoint = thread.stretch.checkpoint(load);
-  if (thread.clock.readings != checkpoint.clock_readings) return {};
+  if (thread.clock.readings != checkpoint.clock_readings || thread.stretch.heap_calls != checkpoint.heap_calls)
+    return {};
   int later_read = thread.performed() - 1;
   while (!event_of(thread, later_read).reads() ||
          event_of(thread, later_read).action.location != checkpoint.action.location) {

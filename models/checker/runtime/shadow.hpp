@@ -147,7 +147,8 @@ class Shadow {
     if (!ordered || (is_write(old.type) && !is_write(type)) || (is_atomic(type) && !is_atomic(old.type))) continue;
     // An atomic access is kept until the next plain write all the same, to show its size.
     if (is_atomic(old.type) && !is_atomic(type) && !replaces_all) continue;
-    if ((change(id).bytes &= static_cast<std::uint8_t>(~bytes)) == 0) spare = id;
+    change(id).bytes &= static_cast<std::uint8_t>(~bytes);
+    if (old.bytes == 0) spare = id;
   }
   Record& added = spare != 0 ? change(spare) : add_before(*head);
   added.date = by.date;

@@ -20,6 +20,9 @@ struct Checkpoint {
   std::size_t accesses = 0;      ///< How many were logged before it.
   int clock_readings = 0;
   int library_waits = 0;
+  int heap_calls = 0;
+  int live_blocks = 0;
+  bool retries = false;
 };
 
 struct LoggedAccess {
@@ -27,6 +30,10 @@ struct LoggedAccess {
   Address address;
   std::uint32_t size;
   bool writes;
+
+  [[nodiscard]] bool covers(const LoggedAccess& other) const {
+    return address <= other.address && other.address + other.size <= address + size;
+  }
 };
 
 struct Stretch {
@@ -49,6 +56,8 @@ struct Stretch {
   bool watched = false;
   int first_watched = 0;
   int library_waits = 0;
+  int heap_calls = 0;  ///< Those that did not end the stretch, and the blocks that they made less those they freed.
+  int live_blocks = 0;
   std::vector<LoggedAccess> accesses;
   std::size_t checked_accesses = 0;  ///< Those before the latest unlock.
   std::vector<Checkpoint> checkpoints;

@@ -148,8 +148,8 @@ void Tracer::accessed(Thread& thread, Address address, std::size_t size, AccessT
                 is_atomic(type)};
   if (access.atomic) access.step.order = program.pending_action(thread.id()).order;
   // A block is freed once, so a second free with the same date is the later access.
-  (is_earlier && !(earlier_ && type == AccessType::kFree && program.steps == earlier_steps_) ? earlier_ : later_) =
-      access;
+  const bool frees_again = earlier_ && type == AccessType::kFree && program.steps == earlier_steps_;
+  (is_earlier && !frees_again ? earlier_ : later_) = access;
   if (is_earlier) earlier_steps_ = program.steps;
 }
 

@@ -1,9 +1,13 @@
 // malloc and free. Freed memory is not handed out again, so that every use of it is caught. That would hide ABA
 // through the allocator, so where a freed address matters the search is run once more with reuse.
+#include <dlfcn.h>
+
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "models/checker/runtime/interceptors/interceptors.hpp"
+#include "models/checker/runtime/modules.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -16,30 +20,52 @@ Block* find_block(Address address) {
   return program.threads[layout::owner(address)].arena.find(address);
 }
 
+Block* revive(Address address, std::size_t size) {
+  for (Address word = address; word < address + Block::room_for(size); word += 8) program.shadow.forget(word);
+  Block* block = find_block(address);
+  *block = {address, size, false};
+  writes(pointer_to(address), size);
+  return block;
+}
+
+// A retry loop may make a new block in each round, and free it when its CAS fails. No other thread ever knew of such
+// a block. Handing it out again lets the rounds be alike, so that they can be idle.
+Block* take_scrapped(std::size_t size, std::size_t alignment) {
+  std::vector<Block>& scrapped = program.self->arena.scrapped;
+  const auto found = std::ranges::find_if(
+      scrapped, [&](const Block& block) { return block.size == size && block.address % alignment == 0; });
+  if (found == scrapped.end()) return nullptr;
+  const Address address = found->address;
+  scrapped.erase(found);
+  return revive(address, size);
+}
+
+// Tells the stretch of an allocation, or with -1 of a free. Neither can be taken back.
+void count_block(int change) {
+  Thread& self = *program.self;
+  if (!self.arena.retries || program.is_rewound()) return program.leave_stretch();
+  ++self.stretch.heap_calls;
+  self.stretch.live_blocks += change;
+}
+
 // The block that a real allocator's per-thread cache would give: the one of this size that the thread freed last.
 Block* take_freed(std::size_t size, std::size_t alignment) {
   std::vector<Block>& freed = program.self->arena.freed;
   constexpr std::size_t kFurthest = 64;
-  for (std::size_t i = freed.size(); i-- > 0 && freed.size() - i <= kFurthest;) {
+  const std::size_t oldest = freed.size() - std::min(freed.size(), kFurthest);
+  for (std::size_t i = freed.size(); i-- > oldest;) {
     const Block candidate = freed[i];
     if (Block::room_for(candidate.size) != Block::room_for(size) || candidate.address % alignment != 0) continue;
     freed.erase(freed.begin() + static_cast<std::ptrdiff_t>(i));
-    const Range room{candidate.address, candidate.address + Block::room_for(size)};
-    if (!program.reuses_memory) {
-      program.reusable.push_back(room);
-      return nullptr;
-    }
-    for (Address word = room.begin; word < room.end; word += 8) program.shadow.forget(word);
-    Block* block = find_block(candidate.address);
-    *block = {candidate.address, size, false};
-    writes(pointer_to(block->address), size);
-    return block;
+    if (program.reuses_memory) return revive(candidate.address, size);
+    program.reusable.push_back({candidate.address, candidate.address + Block::room_for(size)});
+    break;
   }
   return nullptr;
 }
 
 void* allocate_aligned(std::size_t alignment, std::size_t size) {
-  program.leave_stretch();
+  count_block(1);
   // No machine has this much, so programs ask for it to make the allocator fail.
   constexpr std::size_t kImpossible = std::size_t{1} << 46U;
   if (size >= kImpossible || !std::has_single_bit(alignment)) {
@@ -47,7 +73,11 @@ void* allocate_aligned(std::size_t alignment, std::size_t size) {
     return nullptr;
   }
   alignment = std::max(alignment, kUsualAlignment);
-  const Block* block = take_freed(size, alignment);
+  const Block* block = take_scrapped(size, alignment);
+  if (block == nullptr) {
+    program.leave_stretch();
+    block = take_freed(size, alignment);
+  }
   if (block == nullptr) block = program.self->arena.allocate(size, alignment);
   if (block == nullptr) program.give_up(Gap::Cause::kLimit, "a thread allocates more than 895 MB in one execution");
   const Address end = block->address + size;
@@ -60,7 +90,10 @@ void* allocate_aligned(std::size_t alignment, std::size_t size) {
 void deallocate(void* pointer) {
   const Address address = address_of(pointer);
   if (address == 0) return;
-  program.leave_stretch();
+  Arena& arena = program.self->arena;
+  const bool is_scrap = arena.retries && arena.is_unpublished(address);
+  if (!is_scrap) program.leave_stretch();
+  count_block(-1);
   // A test's body may free what was allocated before the search began. It must be there for the next execution.
   if (!program.runs_main && !layout::kAll.contains(address)) return;
   Block* block = find_block(address);
@@ -72,7 +105,11 @@ void deallocate(void* pointer) {
   if (program.observer != nullptr && program.reuses_memory)
     program.observer->noted(Operation::kFree, address, freed.size);
   block->freed = true;
-  if (program.is_concurrent()) program.self->arena.freed.push_back(freed);
+  if (is_scrap) {
+    arena.scrapped.insert(std::ranges::upper_bound(arena.scrapped, address, {}, &Block::address), freed);
+  } else if (program.is_concurrent()) {
+    arena.freed.push_back(freed);
+  }
 }
 
 void* allocate_zeroed(std::size_t count, std::size_t size) {
@@ -105,6 +142,12 @@ int allocate_into(void** result, std::size_t alignment, std::size_t size) {
   return 0;
 }
 
+// Going through libstdc++ would end the thread's stretch. Only a failure needs it, to call the handler or to throw.
+void* allocate_object(std::size_t size) {
+  if (void* block = allocate(size)) return block;
+  return reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_DEFAULT, "_Znwm"))(size);
+}
+
 }  // namespace
 
 void* allocate(std::size_t size) { return allocate_aligned(kUsualAlignment, size); }
@@ -116,6 +159,13 @@ void add_allocation(Interceptors& table) {
   table.plain<allocate_into>("posix_memalign");
   for (const char* name : {"aligned_alloc", "memalign"}) table.plain<allocate_aligned>(name);
   table.plain<deallocate>("free");
+  // A program may replace some forms of new and delete, and the library's other forms then call those.
+  const auto is_replaced = [&](const char* name) {
+    return program_modules().front().code.contains(address_of(dlsym(RTLD_DEFAULT, name)));
+  };
+  if (is_replaced("_Znwm") || is_replaced("_ZdlPv") || is_replaced("_ZdlPvm")) return;
+  table.plain<allocate_object>("_Znwm");
+  for (const char* name : {"_ZdlPv", "_ZdlPvm"}) table.plain<deallocate>(name);
 }
 
 }  // namespace fencepost::checker

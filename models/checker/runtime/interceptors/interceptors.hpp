@@ -10,8 +10,11 @@
 
 #include "models/checker/runtime/native_program.hpp"
 
+/// A scratch register can end up in the program's state, as when Clang pushes one to align the stack.
+#define FENCEPOST_CLEARS_REGISTERS __attribute__((zero_call_used_regs("all-gpr")))
+
 /// For the functions that instrumented code calls by name. They must also work while no search is running.
-#define FENCEPOST_EXPORT extern "C" __attribute__((visibility("default")))
+#define FENCEPOST_EXPORT extern "C" __attribute__((visibility("default"))) FENCEPOST_CLEARS_REGISTERS
 
 namespace fencepost::checker {
 
@@ -40,10 +43,11 @@ struct Tidy<kFunction> {
     return kFunction(arguments...);
   }
 
-  [[gnu::noinline]] static Result carefully(Arguments... arguments) {
+  [[gnu::noinline]] FENCEPOST_CLEARS_REGISTERS static Result carefully(Arguments... arguments) {
     if constexpr (std::is_void_v<Result>) {
       inner(arguments...);
       wipe_dead_stack();
+      asm("");  // A tail call would skip clearing the registers.
     } else {
       const Result result = inner(arguments...);
       wipe_dead_stack();

@@ -36,9 +36,9 @@ void read_format(const char* format, std::va_list arguments) {
   va_copy(rest, arguments);
   for (const int type : std::span(types).first(count)) {
     if (type == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {
-      va_arg(rest, long double);
+      [[maybe_unused]] const auto wide = va_arg(rest, long double);
     } else if (type == PA_DOUBLE || type == PA_FLOAT) {
-      va_arg(rest, double);
+      [[maybe_unused]] const auto number = va_arg(rest, double);
     } else if (const char* text = va_arg(rest, const char*); type == PA_STRING && text != nullptr) {
       reads(text, has_precision ? strnlen(text, 1) : std::strlen(text) + 1);
     }

@@ -281,3 +281,16 @@ CASE(assembly_that_touches_nothing, "verified") {
   asm volatile("yield" ::: "memory");
 #endif
 }
+
+CASE(variable_that_is_only_written, "data-race") {
+  static int last;
+  together([] { last = 1; }, [] { last = 2; });
+}
+
+CASE(atomic_of_an_odd_size, "inconclusive") {
+  struct Triple {
+    long first, second, third;
+  };
+  static std::atomic<Triple> triple;
+  triple = Triple{1, 2, 3};
+}
