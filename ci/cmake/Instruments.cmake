@@ -144,6 +144,7 @@ function(fencepost_benchmark component)
   find_package(nlohmann_json CONFIG REQUIRED)
   fencepost_test_program(${component}_bench ${ARGN})
   target_link_libraries(${component}_bench PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json)
-  set_target_properties(${component}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
+  set_target_properties(${component}_bench PROPERTIES EXCLUDE_FROM_ALL ON
+                                                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
   add_dependencies(benchmarks ${component}_bench)
 endfunction()

@@ -35,6 +35,7 @@ def _unconfigured(preset: Preset, wanted: Sequence[str]) -> Plan:
         Check(f"{preset.name}/{component}.{instrument}", component, instrument, preset.arch, preset.tools): outcome
         for component in wanted
         for instrument in preset.instruments
+        if instrument != "bench"
     }
 
 

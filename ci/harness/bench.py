@@ -33,7 +33,7 @@ def main() -> int:
     if options.genmc and not options.genmc.is_file():
         parser.error(f"--genmc: no such file: {options.genmc}")
 
-    bench = preset("bench")
+    bench = preset("release")
     if not bench.configure():
         return 1
     known = run("ninja", "-C", bench.folder, "-t", "targets", "all").stdout.splitlines()

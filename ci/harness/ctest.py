@@ -1,6 +1,7 @@
 """One CTest run over several build folders."""
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -11,6 +12,9 @@ from xml.etree import ElementTree
 from .presets import Preset
 from .project import progress
 from .results import Check, Outcome, Result
+
+# No verdict on the core rests on the planted bugs, or on the checker's other interfaces. In an audit they are deep.
+_LEFT_TO_CI_TEST = re.compile(r"\.planted\.|^checker\.tool\.(command|hotspot|suites)")
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,10 @@ class Suite:
         progress(f"running {len(wanted)} tests")
         keep_output = ["--test-output-size-passed", str(1 << 22), "--test-output-size-failed", str(1 << 22)]
         select = ["-I", ",".join(["0", "0", "0", *numbers])]
-        subprocess.run([*self.command(jobs), *select, *keep_output, "--output-junit", str(report)], stdout=sys.stderr)
+        subprocess.run(
+            [*self.command(jobs), *select, *keep_output, "--no-label-summary", "--output-junit", str(report)],
+            stdout=sys.stderr,
+        )
         if not report.exists():
             return {}
         cases = {case.attrib["name"]: case for case in ElementTree.parse(report).iter("testcase")}
@@ -69,8 +76,7 @@ def list_checks(preset: Preset) -> list[Check]:
         labels = dict(label.partition(":")[::2] for label in properties.get("LABELS", []))
         if "component" not in labels:
             sys.exit(f"The test {test['name']} has no component: register it with fencepost_test().")
-        # Planted bugs test the instruments rather than the code under audit, so a quick audit leaves them to ci/test.
-        deep = "deep" in labels or labels["instrument"] == "planted"
+        deep = "deep" in labels or _LEFT_TO_CI_TEST.search(test["name"]) is not None
         check = Check(test["name"], labels["component"], labels["instrument"], preset.arch, preset.tools, deep)
         command = tuple(test.get("command", []))
         checks.append(replace(check, surveyed="surveyed" in labels, command=command, properties=json.dumps(properties)))

@@ -1,6 +1,7 @@
 """Checks the format of all code and runs the linters on it: clang-format, clang-tidy, shellcheck, black, flake8 and
 mypy."""
 
+import itertools
 import json
 import re
 import sys
@@ -44,6 +45,16 @@ def _units(database: Path) -> dict[Path, list[Path]]:
     return units
 
 
+def _joined(scenarios: Sequence[Path], folder: Path) -> Path:
+    """A component's scenarios as one unit, each in a namespace. Most of clang-tidy's time goes on headers."""
+    lines = [line for file in scenarios for line in file.read_text().splitlines() if line.startswith("#include")]
+    text = "".join(f"{line}\n" for line in dict.fromkeys(lines))
+    text += "".join(f'namespace of_{file.stem} {{\n#include "{file}"\n}}\n' for file in scenarios)
+    unit = folder / f"{scenarios[0].parent.name}_scenarios.cpp"
+    unit.write_text(text)
+    return unit
+
+
 def _tidy_commands(files: Sequence[Path], database: Path) -> list[Command]:
     tidy: Command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", "--checks=clang-diagnostic-*"]
     sources = {
@@ -53,7 +64,13 @@ def _tidy_commands(files: Sequence[Path], database: Path) -> list[Command]:
     }
     units = _units(database)
     built = [[*tidy, "-p", database, unit] for unit, members in units.items() if sources.intersection(members)]
-    return built + [[*tidy, file, "--", *PLAIN_FLAGS] for file in sorted(sources.difference(*units.values()))]
+    plain = sorted(sources.difference(*units.values()))
+    scenarios = [file for file in plain if file.parent.parent == ROOT / "models/scenarios"]
+    groups = [list(group) for _, group in itertools.groupby(scenarios, lambda file: file.parent)]
+    # In a namespace, main is no longer excused from returning a value. The checker's g++ still gives that warning.
+    flags = ["--", *PLAIN_FLAGS, "-Wno-return-type"]
+    joined = [[*tidy, _joined(group, database), *flags, "-iquote", group[0].parent] for group in groups]
+    return built + joined + [[*tidy, file, "--", *PLAIN_FLAGS] for file in plain if file not in scenarios]
 
 
 def _quick_commands(files: Sequence[Path]) -> list[Command]:

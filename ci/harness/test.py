@@ -19,7 +19,7 @@ def main() -> int:
     builds = {each: ["all"] for each in tested}
     # What those leave to one compiler is built, and not run, with the other. Scenarios are compiled by their tests
     # with g++, and by clang-tidy.
-    builds[preset("bench")] = ["benchmarks", "fuzz_objects"]
+    builds[preset("release")] += ["benchmarks", "fuzz_objects"]
     builds[preset("clang")] = ["benchmarks", *{"checker"}.intersection(components())]
 
     def build(each: Preset) -> bool:

@@ -52,7 +52,7 @@ class Commands(ToyProject):
     def test_bench_passes_genmc_to_the_checker_and_shows_a_miss(self) -> None:
         self.component("checker", "")
         self.component("other", "add_custom_target(checker_bench)")
-        program = self.root / "build/bench/benchmarks/checker_bench"
+        program = self.root / "build/release/benchmarks/checker_bench"
         program.parent.mkdir(parents=True)
         row = '{"component": "checker", "name": "%s", "peer": "%s", "ratio": 1.5, "target": 2}'
         program.write_text(f"#!/bin/sh\nprintf '[{row}]' \"$@\"\n")

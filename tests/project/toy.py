@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-INSTRUMENTS = {"release": "unit;checker;orders;planted;tool", "aarch64": "unit", "bench": "bench"}
+INSTRUMENTS = {"release": "unit;checker;orders;planted;tool", "aarch64": "unit"}
 TOP = """cmake_minimum_required(VERSION 3.25)
 project(toy NONE)
 enable_testing()
@@ -38,7 +38,7 @@ class ToyProject(unittest.TestCase):
                     "FENCEPOST_TEST_PREFIX": f"{name}/",
                 },
             }
-            for name in ("release", "asan", "tsan", "fuzz", "aarch64", "aarch64-tsan", "bench")
+            for name in ("release", "asan", "tsan", "fuzz", "aarch64", "aarch64-tsan")
         ]
         (self.root / "CMakePresets.json").write_text(json.dumps({"version": 6, "configurePresets": presets}))
         (self.root / "CMakeLists.txt").write_text(TOP)
