@@ -6,4 +6,10 @@ foreach(subject IN ITEMS commands audit report)
 endforeach()
 # It needs the package chromium, which ci/setup leaves out.
 fencepost_test(project tool browser COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/browser_test.py" DEEP)
-fencepost_test(project tool embedding COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/embedding_test" "${PROJECT_BINARY_DIR}")
+
+set(install "${CMAKE_CURRENT_SOURCE_DIR}/install_test")
+foreach(way IN ITEMS deb tgz prefix)
+  fencepost_test(project tool install_${way} COMMAND "${install}" ${way} "${PROJECT_BINARY_DIR}" DEPENDS fencepost)
+endforeach()
+fencepost_test(project tool install_subdirectory COMMAND "${install}" subdirectory "${PROJECT_BINARY_DIR}")
+fencepost_test(project tool install_fetched COMMAND "${install}" fetched "${PROJECT_BINARY_DIR}" DEEP)
