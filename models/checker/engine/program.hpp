@@ -35,6 +35,10 @@ class Program {
     return pending_[thread];
   }
 
+  /// If `perform` is given this graph and a spawn or a join, it may add and perform more of the thread's spawns and
+  /// joins. They leave nothing to choose, so this only saves the way back to the search.
+  Graph* extendable = nullptr;
+
  protected:
   /// Runs a thread to its first action.
   virtual void start(ThreadId thread) = 0;

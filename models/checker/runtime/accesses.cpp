@@ -43,12 +43,14 @@ void NativeProgram::update_care(Thread& thread) const {
       thread.stretch.watched || thread.volatile_access.size != 0 || observer != nullptr || purpose != Purpose::kSearch;
 }
 
-void NativeProgram::log(Address address, std::size_t size, bool writes) {
+void NativeProgram::log(Address address, std::size_t size, AccessType type) {
+  // An atomic write is an event, and is undone as one.
+  const bool writes = is_write(type) && !is_atomic(type);
   std::vector<LoggedAccess>& accesses = self->stretch.accesses;
   while (size != 0) {
     if (accesses.size() >= Stretch::kMostAccesses) return leave_stretch();
     const auto part = static_cast<unsigned>(std::bit_floor(std::min(size, sizeof(Value))));
-    accesses.push_back({writes ? read_memory(address, part) : 0, address, part, writes});
+    accesses.push_back({writes ? read_memory(address, part) : 0, address, part, writes, type});
     address += part;
     size -= part;
   }
@@ -63,7 +65,7 @@ void NativeProgram::access_carefully(Address address, std::size_t size, AccessTy
   } else if (is_write(type) && !layout::kAll.contains(address) && !snapshot.covers(address)) {
     stop();
   }
-  if (self->stretch.watched) log(address, size, is_write(type));
+  if (self->stretch.watched) log(address, size, type);
 }
 
 void NativeProgram::leave_careful_stretch() {
@@ -90,7 +92,7 @@ void NativeProgram::locate(Action& action, Address address, unsigned size) {
   }
   // A CAS counts as a read until it is known to succeed.
   check_atomic(address, size, writes && action.op != Op::kCas);
-  if (self->stretch.watched) log(address, size, false);
+  if (self->stretch.watched) log(address, size, writes ? AccessType::kAtomicWrite : AccessType::kAtomicRead);
 }
 
 inline void NativeProgram::check_atomic(Address address, unsigned size, bool writes) {

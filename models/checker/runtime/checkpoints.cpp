@@ -63,7 +63,9 @@ void take_checkpoint(Thread& thread) {
     stretch.watched = true;
     stretch.first_watched = thread.performed();
     const Action& action = program.pending_action(thread.id());
-    if (action.accesses()) stretch.accesses.push_back({0, program.locations.address(action), action.size, false});
+    if (action.accesses())
+      stretch.accesses.push_back({0, program.locations.address(action), action.size, false,
+                                  action.kind == Kind::kLoad ? AccessType::kAtomicRead : AccessType::kAtomicWrite});
   }
   copy_state(thread, stretch.checkpoint(thread.performed()));
 }
@@ -107,7 +109,7 @@ bool is_in_state(const Thread& thread, const Checkpoint& checkpoint) {
   const std::byte* old_byte = checkpoint.stack.data() + checkpoint.stack.size() - (end - byte);
   for (; std::memcmp(byte, old_byte, static_cast<std::size_t>(end - byte)) != 0; ++byte, ++old_byte) {
     std::tie(byte, old_byte) = std::mismatch(byte, end, old_byte);
-    if (!is_dead(thread, {0, address_of(byte), 1, true})) return false;
+    if (!is_dead(thread, {0, address_of(byte), 1, true, AccessType::kWrite})) return false;
   }
   return true;
 }

@@ -58,16 +58,24 @@ bool is_retry_with_locks(const Graph& graph, const Event& attempt) {
 
 // A balanced lock pair is idle only as long as no try_lock fails on it.
 void Inspector::look_for_failed_attempts(const Graph& graph) {
+  const auto is_real_failure = [&](const Event& attempt) {
+    return attempt.reads() && !attempt.writes && attempt.action.internal && attempt.decision.source != kNoEvent &&
+           graph[attempt.decision.source].thread != attempt.thread && !is_in_idle_round(graph, program, attempt) &&
+           !is_retry_with_locks(graph, attempt);
+  };
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& attempt = graph[id];
-    if (!attempt.reads() || attempt.writes || !attempt.action.internal || attempt.decision.source == kNoEvent) continue;
-    const Event& holder = graph[attempt.decision.source];
-    if (holder.thread == attempt.thread || !is_in_idle_round(graph, program, holder)) continue;
-    if (is_in_idle_round(graph, program, attempt) || is_retry_with_locks(graph, attempt)) continue;
+    if (!is_real_failure(attempt) || !is_in_idle_round(graph, program, graph[attempt.decision.source])) continue;
+    // Each failure could need a round of its own.
+    int failures = 0;
+    for (EventId other = graph.location(attempt.action.location).latest; other != kNoEvent;
+         other = graph[other].previous_on_location) {
+      failures += static_cast<int>(is_real_failure(graph[other]));
+    }
     const Address lock = program.locations.address(attempt.action);
-    lessons_.note_waiter(lock, holder.thread);
+    lessons_.note_waiter(lock, graph[attempt.decision.source].thread);
     lessons_.note_waiter(lock, attempt.thread);
-    lessons_.ask_for_rounds(lock, lessons_.rounds_to_keep(lock) + 1);
+    lessons_.ask_for_rounds(lock, failures);
   }
 }
 

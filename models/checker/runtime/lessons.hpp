@@ -54,7 +54,7 @@ class SharedList {
 
 /// Evidence about four bytes of memory, gathered over all executions. Unrelated addresses may share an entry, which
 /// costs time and never soundness.
-enum Evidence : std::uint16_t {
+enum Evidence : std::uint32_t {
   kAccessorBits = 0x7f,         ///< One more than the first thread to access them while others were running.
   kShared = 1U << 7U,           ///< So did another thread.
   kOverwritten = 1U << 8U,      ///< Plainly written, or freed, while others were running.
@@ -64,7 +64,9 @@ enum Evidence : std::uint16_t {
   kReadInCut = 1U << 12U,       ///< Read in a round at which its thread was cut while the others went on.
   kWrittenInRound = 1U << 13U,  ///< Plainly written in a round of either kind, as if nobody else could see that.
   kStoredInRound = 1U << 14U,   ///< Stored again in a round, as if nobody had written in between.
-  kSuspect = 1U << 15U,         ///< The evidence clashed in an earlier pass: rounds get no benefit of the doubt.
+  kPlainlyRead = 1U << 15U,     ///< While others were running, as is the next.
+  kAtomicallyWritten = 1U << 16U,
+  kSuspect = 1U << 17U,  ///< The evidence clashed in an earlier pass: rounds get no benefit of the doubt.
 };
 
 class Lessons {
@@ -84,12 +86,12 @@ class Lessons {
     bool operator==(const Lineage&) const = default;
   };
 
-  void note_access(Address address, ThreadId thread, std::uint16_t evidence) {
-    const std::uint16_t known = entry(address).load(std::memory_order_relaxed);
-    const bool familiar = (known & kShared) != 0 || (known & kAccessorBits) == thread + 1;
+  void note_access(Address address, ThreadId thread, std::uint32_t evidence) {
+    const std::uint32_t known = entry(address).load(std::memory_order_relaxed);
+    const bool familiar = (known & kShared) != 0 || (known & kAccessorBits) == thread + 1U;
     if (!familiar || (known & evidence) != evidence) note_new_access(address, thread, evidence);
   }
-  void note(Address address, std::uint16_t evidence);
+  void note(Address address, std::uint32_t evidence);
   bool is_suspect(Address address) { return (entry(address).load(std::memory_order_relaxed) & kSuspect) != 0; }
 
   void note_waiter(Address address, ThreadId thread);
@@ -118,17 +120,17 @@ class Lessons {
     int kept;
   };
 
-  std::atomic<std::uint16_t>& entry(Address address) {
+  std::atomic<std::uint32_t>& entry(Address address) {
     constexpr Address kSpread = 0x9e37;
     return evidence_[(address / 4 + address / (8 * layout::kMegabyte) * kSpread) % evidence_.size()];
   }
   Waits& waits(Address address) { return waits_[address / 4 % waits_.size()]; }
-  void note_new_access(Address address, ThreadId thread, std::uint16_t evidence);
+  void note_new_access(Address address, ThreadId thread, std::uint32_t evidence);
   void check(const Waits& entry);
 
   std::atomic<bool> refuted_;
   std::array<Waits, 251> waits_;
-  std::array<std::atomic<std::uint16_t>, 1U << 18U> evidence_;
+  std::array<std::atomic<std::uint32_t>, 1U << 18U> evidence_;
 };
 
 }  // namespace fencepost::checker

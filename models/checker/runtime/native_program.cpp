@@ -124,6 +124,13 @@ void NativeProgram::act() {
     to_review_ = &me;
     return suspend();
   }
+  if (extending_) {
+    const Action& action = pending_[me.id()].action;
+    if (action.kind == Kind::kSpawn || (action.kind == Kind::kJoin && (graph_->finished() & only(action.other)) != 0)) {
+      extendable->push(me.id(), action, {});
+      return apply(me, graph_->back(), graph_->size() - 1);
+    }
+  }
   dispatch(me);
 }
 
@@ -282,7 +289,10 @@ bool NativeProgram::perform(const Graph& graph) {
     last_object_ = thread.object;
     if (last_object_ != nullptr) overwritten_ = last_object_->stored_by;
     shadow.begin_tentative(needs_checkpoint(thread));
-    if (!step(thread, id)) return false;
+    extending_ = extendable == &graph && (graph[id].kind() == Kind::kSpawn || graph[id].kind() == Kind::kJoin);
+    const bool stepped = step(thread, id);
+    extending_ = false;
+    if (!stepped) return false;
     if (to_review_ == nullptr || review(thread)) return true;
     if (!replay(graph, id)) return false;
   }

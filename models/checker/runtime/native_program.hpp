@@ -177,7 +177,7 @@ class NativeProgram final : public Program {
   void check_range(Address address, std::size_t size, AccessType type, bool sizes_may_differ);
   void check_atomic(Address address, unsigned size, bool writes);
   void check_mixed_sizes(const Action& action);
-  void log(Address address, std::size_t size, bool writes);
+  void log(Address address, std::size_t size, AccessType type);
   void access_carefully(Address address, std::size_t size, AccessType type);
   void leave_careful_stretch();
   void update_care(Thread& thread) const;
@@ -195,6 +195,7 @@ class NativeProgram final : public Program {
   ThreadSet unjoined_ = 0;
   bool concurrent_ = false;
   bool halted_ = false;
+  bool extending_ = false;
   Thread* to_review_ = nullptr;
   EventId overwritten_ = kNoEvent;  // What the latest `perform` took the place of in memory.
   Locations::Object* last_object_ = nullptr;
@@ -211,7 +212,8 @@ class NativeProgram final : public Program {
     clash(address, size, type, *earlier);
   }
   if (!concurrent_ || (self->arena.is_unpublished(address) && !reuses_memory)) return;
-  std::uint16_t evidence = 0;
+  std::uint32_t evidence = 0;
+  if (is_write(type) == is_atomic(type)) evidence = is_atomic(type) ? kAtomicallyWritten : kPlainlyRead;
   if (is_write(type) && !is_atomic(type)) {
     const Event& context = (*graph_)[self->context];
     evidence =

@@ -41,7 +41,8 @@ bool may_drop(Thread& thread, int start, bool retractable) {
   const LoggedAccess* const precedents = thread.stretch.accesses.data() + first_precedent(thread, start);
   const auto is_new = [&](const LoggedAccess& access) {
     return std::none_of(precedents, dropped.data(), [&](const LoggedAccess& earlier) {
-      return earlier.covers(access) && (earlier.writes || !access.writes);
+      return earlier.covers(access) &&
+             (earlier.writes || earlier.type == access.type || access.type == AccessType::kAtomicRead);
     });
   };
   const auto is_private = [&](const LoggedAccess& access) {

@@ -7,6 +7,7 @@
 
 #include "models/checker/engine/action.hpp"
 #include "models/checker/runtime/fiber.hpp"
+#include "models/checker/runtime/shadow.hpp"
 
 namespace fencepost::checker {
 
@@ -29,7 +30,8 @@ struct LoggedAccess {
   Value old;  ///< Only for a write.
   Address address;
   std::uint32_t size;
-  bool writes;
+  bool writes;  ///< Plainly.
+  AccessType type;
 
   [[nodiscard]] bool covers(const LoggedAccess& other) const {
     return address <= other.address && other.address + other.size <= address + size;

@@ -316,9 +316,10 @@ CASE(loop_on_its_own_stack, "verified") {
   assert(theirs + first + second == 3);
 }
 
-CASE(try_lock_meets_an_idle_round, "assertion") {
+// Returns whether the lock was free at once.
+bool interrupt_a_poller() {
   std::mutex lock;
-  bool done = false;
+  bool done = false, at_once = false;
   together(
       [&] {
         for (;;) {
@@ -327,13 +328,15 @@ CASE(try_lock_meets_an_idle_round, "assertion") {
         }
       },
       [&] {
-        const bool at_once = lock.try_lock();
+        at_once = lock.try_lock();
         if (!at_once) lock.lock();
         done = true;
         lock.unlock();
-        assert(at_once);
       });
+  return at_once;
 }
+CASE(try_lock_meets_an_idle_round, "assertion") { assert(interrupt_a_poller()); }
+CASE(try_lock_beside_a_poller, "verified") { interrupt_a_poller(); }
 
 CASE(locks_taken_in_opposite_orders, "verified") {
   std::mutex a, b;
@@ -357,4 +360,20 @@ CASE(dead_value_that_one_path_reads, "assertion") {
     assert(previous == 0);
   };
   together(add, add);
+}
+
+CASE(idle_round_races_with_an_atomic, "data-race") {
+  int progress = 0;
+  std::atomic<bool> done{false}, left{false};
+  together(
+      [&] {
+        while (!done.load(kRelaxed)) assert(*static_cast<volatile int*>(&progress) < 2);
+        left.store(true, kRelaxed);
+      },
+      [&] { done.store(true, kRelaxed); },
+      [&] {
+        while (!left.load(kRelaxed)) {
+        }
+        std::atomic_ref(progress).store(1, kRelaxed);
+      });
 }
