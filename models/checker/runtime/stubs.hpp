@@ -15,6 +15,7 @@ namespace fencepost::checker {
 
 #if defined(__x86_64__)
 inline constexpr std::size_t kSavedRegisters = 5;
+inline constexpr unsigned kGuardBytesTested = 1;
 
 inline void set_thread_pointer(Address pointer) {
   constexpr unsigned long kHasFsBase = 2;  // Since Linux 5.9.
@@ -38,6 +39,7 @@ inline Address interrupted_at(const ucontext_t& context) {
 }
 #else
 inline constexpr std::size_t kSavedRegisters = 18;
+inline constexpr unsigned kGuardBytesTested = 8;  // By GCC, before it initialises a static. Clang tests the first.
 
 inline void set_thread_pointer(Address pointer) { asm volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory"); }
 

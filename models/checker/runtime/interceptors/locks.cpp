@@ -33,13 +33,13 @@ bool take(const volatile void* object, const Attempt& step, bool blocks) {
   return program.self->succeeded;
 }
 
-void give(const volatile void* object, Kind kind, Operation operation, Word operand) {
+void give(const volatile void* object, Kind kind, Operation operation, Word operand, unsigned size = sizeof(Word)) {
   Action& action = program.propose(kind, operation);
   action.op = Op::kAdd;
   action.operand = operand;
   action.order = Order::kRelease;
   action.internal = true;
-  program.locate(action, address_of(object), sizeof(Word));
+  program.locate(action, address_of(object), size);
   program.act();
 }
 
@@ -183,18 +183,18 @@ int count_permits(sem_t* semaphore, int* count) {
 
 // One-time initialisation.
 
-bool begin_once(const void* state) {
+bool begin_once(const void* state, unsigned size = sizeof(Word)) {
   Action& action = program.propose(Kind::kUpdate, Operation::kLock);
   action.op = Op::kBeginOnce;
   action.order = action.failure = Order::kAcquire;
   action.internal = true;
-  program.locate(action, address_of(state), sizeof(Word));
+  program.locate(action, address_of(state), size);
   program.act();
   return program.self->succeeded;
 }
 
-void end_once(const void* state, Value result) {
-  give(state, Kind::kStore, Operation::kUnlock, static_cast<Word>(result));
+void end_once(const void* state, Value result, unsigned size = sizeof(Word)) {
+  give(state, Kind::kStore, Operation::kUnlock, static_cast<Word>(result), size);
 }
 
 int run_once(pthread_once_t* state, void (*function)()) {
@@ -216,21 +216,23 @@ int run_once(pthread_once_t* state, void (*function)()) {
   return 0;
 }
 
-// Compiled code tests a guard's first byte itself, with an acquire load.
-int acquire_guard(Word* guard) { return static_cast<int>(begin_once(guard + 1)); }
+// Compiled code tests a guard itself, with an acquire load. Where that takes in all of it, the state has no memory.
+constexpr unsigned kGuardStateSize = kGuardBytesTested > sizeof(Word) ? 0 : sizeof(Word);
+
+int acquire_guard(Word* guard) { return static_cast<int>(begin_once(guard + 1, kGuardStateSize)); }
 
 void release_guard(Word* guard) {
   Action& action = program.propose(Kind::kStore, Operation::kSpin);
   action.operand = 1;
   action.order = Order::kRelease;
-  program.locate(action, address_of(guard), 1);
+  program.locate(action, address_of(guard), kGuardBytesTested);
   program.act();
-  end_once(guard + 1, kOnceDone);
+  end_once(guard + 1, kOnceDone, kGuardStateSize);
 }
 
 void abort_guard(Word* guard) {
   program.leave_stretch();
-  end_once(guard + 1, kOnceNew);
+  end_once(guard + 1, kOnceNew, kGuardStateSize);
 }
 
 }  // namespace
