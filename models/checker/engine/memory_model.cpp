@@ -23,18 +23,28 @@ EventId start_of_any_cycle(const Graph& graph) {
   return first;
 }
 
+// Two loads of one object stay in order. No language says so of loads of different sizes, and HotSpot does not rely on
+// it.
+bool may_pass(const Graph& graph, const Action& load, const Event& earlier, int index) {
+  if (earlier.kind() != Kind::kLoad || earlier.action.size == load.size || acquires(earlier.order)) return false;
+  const std::vector<EventId>& events = graph.events_of(earlier.thread);
+  return std::none_of(events.begin() + earlier.index, events.begin() + index,
+                      [&](EventId id) { return graph[id].kind() == Kind::kFence && acquires(graph[id].order); });
+}
+
 }  // namespace
 
-int oldest_visible(const Graph& graph, const Action& action, const View& happens_before) {
+int oldest_visible(const Graph& graph, const Action& action, const View& happens_before, ThreadId reader) {
   const Location& location = graph.location(action.location);
-  const bool partial_load = action.mixed && action.kind == Kind::kLoad;
+  const bool mixed_load = action.mixed && action.kind == Kind::kLoad;
   int oldest = 0;
   for_each_thread(location.users, [&](ThreadId thread) {
     const int seen = happens_before[thread];
     if (seen == 0) return;
     for (EventId id = location.latest_of[thread]; id != kNoEvent; id = graph[id].own_previous_on_location) {
       const Event& access = graph[id];
-      if (access.index >= seen || (partial_load && !access.action.overlaps(action))) continue;
+      if (access.index >= seen || (mixed_load && !access.action.overlaps(action))) continue;
+      if (mixed_load && thread == reader && may_pass(graph, action, access, seen)) continue;
       oldest = std::max(oldest, graph.rank_reached(access));
       // A thread never goes back in modification order, except from one part of a location to another.
       if (!action.mixed || access.writes) break;

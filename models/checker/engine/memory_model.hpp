@@ -11,8 +11,10 @@
 
 namespace fencepost::checker {
 
-/// The lowest rank that `action` may read or follow, for a thread that has seen `happens_before`.
-int oldest_visible(const Graph& graph, const Action& action, const View& happens_before);
+/// The lowest rank that `action` may read or follow, for a thread that has seen `happens_before`. If the action is a
+/// load, `reader` may name that thread: its own earlier load of another size then counts only if it is ordered before
+/// this one.
+int oldest_visible(const Graph& graph, const Action& action, const View& happens_before, ThreadId reader = kMaxThreads);
 
 /// Whether an update has read the write of this rank, so that nothing can come between the two.
 inline bool is_consumed(const Graph& graph, const Location& location, int rank) {

@@ -75,8 +75,8 @@ class Finder {
 
   void offer(EventId read, std::vector<Revisit>& found) const {
     const Event& reader = graph_[read];
-    const int oldest =
-        oldest_visible(graph_, reader.action, graph_.context(reader.thread, reader.previous).happens_before);
+    const int oldest = oldest_visible(graph_, reader.action,
+                                      graph_.context(reader.thread, reader.previous).happens_before, reader.thread);
     if (write_.reads()) {
       const int rank = graph_.rank(source_);
       if (rank >= oldest && !stays_consumed(rank, read)) found.push_back({read, source_});

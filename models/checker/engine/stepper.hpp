@@ -50,7 +50,7 @@ class Stepper {
       return false;
     }
     const Location& location = graph.location(action.location);
-    const int oldest = oldest_visible(graph, action, graph.context(thread).happens_before);
+    const int oldest = oldest_visible(graph, action, graph.context(thread).happens_before, thread);
     const EventId park = graph.parked_at(thread);
     bool parks = false;
     bool newest = true;

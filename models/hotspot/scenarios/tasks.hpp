@@ -2,8 +2,6 @@
 //
 // Assumes: gc/shared/taskqueue.inline.hpp, _elems: a task is copied with relaxed atomics. pop_global() reads its slot
 //   before it has won it, which for a plain type is a data race in C++.
-// Assumes: gc/shared/taskqueue.hpp, _age: loads of its top half and of the whole word are coherent with each other.
-//   That makes the loadload in pop_local() look removable, which is no reason to remove it.
 #pragma once
 
 #include "gc/shared/taskqueue.inline.hpp"

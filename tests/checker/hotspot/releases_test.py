@@ -31,6 +31,7 @@ ALL = ("17", "21", "25")
 FAULTS = (
     Fault("GlobalCounter", "globalCounter.inline.hpp", "", "::release_store_fence", "::release_store", ALL),
     Fault("TaskQueue", QUEUE, "::pop_local(E", FENCE, "", ALL),
+    Fault("TaskQueue", QUEUE, "::pop_local(E", r"OrderAccess::loadload\(\);", "", ALL),
     Fault("TaskQueue", QUEUE, "::pop_global(E", r"OrderAccess::loadload_for_IRIW\(\);", "", ALL),
     # JDK-8279294: a null link is taken for an empty queue.
     Fault(

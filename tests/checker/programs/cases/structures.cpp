@@ -203,3 +203,17 @@ CASE(statistics_counters, "verified") {
   together(count, count, count);
   assert(hits == 3 && bytes == 24);
 }
+
+void half_then_whole(int order) {
+  static union {
+    std::uint64_t whole;
+    std::uint32_t halves[2];
+  } age;
+  together([] { __atomic_store_n(&age.whole, ~std::uint64_t{0}, __ATOMIC_RELAXED); },
+           [&] {
+             if (__atomic_load_n(&age.halves[0], order) != 0)
+               assert(__atomic_load_n(&age.whole, __ATOMIC_RELAXED) != 0);
+           });
+}
+CASE(whole_word_after_an_acquired_half, "verified") { half_then_whole(__ATOMIC_ACQUIRE); }
+CASE(whole_word_older_than_its_half, "assertion") { half_then_whole(__ATOMIC_RELAXED); }
