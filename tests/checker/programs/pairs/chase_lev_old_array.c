@@ -1,0 +1,6 @@
+// expect: assertion
+// Chase-Lev: push goes on with the old array after growing, so the task is lost.
+#ifndef FIXED
+#define KEEPS_OLD_ARRAY
+#endif
+#include "chase_lev.h"

@@ -1,0 +1,6 @@
+// expect: assertion
+// Chase-Lev: a thief loads the grown array relaxed, and reads a slot that has not yet been copied.
+#ifndef FIXED
+#define RELAXED_ARRAY
+#endif
+#include "chase_lev.h"

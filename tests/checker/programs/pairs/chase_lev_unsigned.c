@@ -1,0 +1,6 @@
+// expect: assertion
+// Chase-Lev: with unsigned indices, take on a new deque wraps the bottom, and finds a task.
+#ifndef FIXED
+#define UNSIGNED_INDICES
+#endif
+#include "chase_lev.h"
