@@ -1,7 +1,7 @@
 # One function an instrument. Each test is labelled "component:<name>" and "instrument:<name>", which is all that
 # ci/audit knows of it. A test says what it covered by printing lines that start with "covered: ".
-set(FENCEPOST_INSTRUMENTS "unit;property;checker;orders;planted;spin;tool" CACHE STRING
-    "Instruments to build, of: unit property stress fuzz checker orders planted spin tool bench")
+set(FENCEPOST_INSTRUMENTS "unit;property;checker;orders;schedules;planted;spin;tool" CACHE STRING
+    "Instruments to build, of: unit property stress fuzz checker orders schedules planted spin tool bench")
 set(FENCEPOST_TEST_PREFIX "" CACHE STRING "Starts each test's name, so that one CTest run can span several builds")
 
 find_package(GTest CONFIG REQUIRED)
@@ -86,6 +86,7 @@ endfunction()
 
 # The libFuzzer program fuzz_<name>, from fuzz/<name>.cpp. Its tests replay fuzz/corpus/<name> and fuzz on from there,
 # keeping what they find in the build folder. Other builds can compile it, without libFuzzer, as part of fuzz_objects.
+# A cross build has no libFuzzer, and only replays the corpus.
 #   fencepost_fuzz_target(<component> <name> [<library>...])
 function(fencepost_fuzz_target component name)
   set(source "${PROJECT_SOURCE_DIR}/fuzz/${name}.cpp")
@@ -97,15 +98,29 @@ function(fencepost_fuzz_target component name)
     return()
   endif()
   fencepost_test_program(fuzz_${name} SOURCES "${source}" LIBRARIES ${ARGN})
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fuzzers")
+  set(corpus "${PROJECT_SOURCE_DIR}/fuzz/corpus/${name}")
+  if(CMAKE_CROSSCOMPILING)
+    target_sources(fuzz_${name} PRIVATE "${PROJECT_SOURCE_DIR}/fuzz/replay/main.cpp")
+    fencepost_test(${component} fuzz ${name} COMMAND fuzz_${name} "${corpus}" DEPENDS fuzz_${name})
+    return()
+  endif()
   target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   set(found "${PROJECT_BINARY_DIR}/corpus/${name}")
   file(MAKE_DIRECTORY "${found}")
   set(command fuzz_${name} -seed=1 -timeout=60 "-artifact_prefix=${found}-")
-  set(corpus "${PROJECT_SOURCE_DIR}/fuzz/corpus/${name}")
   fencepost_test(${component} fuzz ${name} COMMAND ${command} -max_total_time=3 "${found}" "${corpus}"
                  DEPENDS fuzz_${name})
   fencepost_test(${component} fuzz ${name}_long COMMAND ${command} -max_total_time=120 "${found}" "${corpus}" DEEP)
+endfunction()
+
+# `fencepost fuzz` on fuzz/schedules/<component>.cpp: fuzz/corpus/<component>_schedules, and then so many executions more.
+#   fencepost_schedule_target(<component> <executions>)
+function(fencepost_schedule_target component executions)
+  set(command /usr/bin/python3 "${PROJECT_SOURCE_DIR}/fuzz/schedules/run.py" $<TARGET_FILE:fencepost> ${component})
+  fencepost_test(${component} schedules corpus COMMAND ${command} ${executions} DEPENDS fencepost)
+  fencepost_test(${component} schedules long COMMAND ${command} ${executions}00 DEPENDS fencepost DEEP)
 endfunction()
 
 # Every models/scenarios/<component>/*.cpp must be verified. With ORDERS, they must between them reach every atomic

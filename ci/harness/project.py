@@ -57,7 +57,7 @@ def succeeds(what: str, *command: str | Path) -> bool:
     return result.returncode == 0
 
 
-def _job_count(text: str) -> int:
+def positive_number(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive whole number")
     return int(text)
@@ -66,7 +66,7 @@ def _job_count(text: str) -> int:
 def command_line(name: str, description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"ci/{name}", description=description)
     parser.add_argument(
-        "--jobs", type=_job_count, default=len(os.sched_getaffinity(0)), metavar="N", help="default: every core"
+        "--jobs", type=positive_number, default=len(os.sched_getaffinity(0)), metavar="N", help="default: every core"
     )
     return parser
 

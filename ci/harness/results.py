@@ -8,7 +8,7 @@ from typing import Iterable, Mapping
 
 from .project import relative
 
-INSTRUMENT_ORDER = ("build", "checker", "orders", "spin", "unit", "property", "fuzz", "stress", "planted")
+INSTRUMENT_ORDER = ("build", "checker", "orders", "spin", "unit", "property", "fuzz", "schedules", "stress", "planted")
 
 
 class Result(Enum):

@@ -1,59 +1,71 @@
-// For `fencepost fuzz`: the whole collector, with two workers, on a heap of six regions that two mutators share.
-// Property: under any schedule and any weak-memory reads, nothing reachable is lost and all garbage is reclaimed.
+// The whole collector, with two to four workers, on a heap of eight regions that two to four mutators share.
+// Property: nothing reachable is lost, no write is undone, and all garbage is reclaimed.
 #include <cassert>
-#include <thread>
 
+#include "fuzz/schedules/moves.hpp"
 #include "tests/heap/reference/runtime.hpp"
 
 using namespace reference_heap;
 using fencepost::Request;
+using fencepost::testing::Moves;
 
-#ifndef UPDATE_REFS
-#define UPDATE_REFS kEarly
-#endif
+constexpr std::size_t kMostMutators = 4;
+constexpr Word kRounds = 3;
+constexpr Word kLeafValue = 42;
 
-// Counts in its own word of the shared cell, and replaces the cell's leaf. `request` lands wherever the cycle stands.
-void mutate(Runtime& runtime, std::size_t index, Request request) {
+Handle make_leaf(Thread& thread, std::size_t words) {
+  Handle leaf = thread.allocate(0, static_cast<std::uint16_t>(words));
+  thread.write(leaf, 0, kLeafValue);
+  return leaf;
+}
+
+// Counts in its own word of the shared cell, and replaces the cell's leaf. A request lands wherever the cycle stands.
+void mutate(Runtime& runtime, std::size_t index, Moves moves) {
+  constexpr std::size_t kRequests = 3;
   Thread thread(runtime);
-  for (Word round = 0; round < 4; ++round) {
-    if (round == 2 * index) runtime.collector.request(request);
+  for (Word round = 0; round < kRounds; ++round) {
+    // Half of the rounds ask for nothing, and most others for a concurrent cycle.
+    if (const std::size_t wish = moves.below(12); wish < 6) {
+      runtime.collector.request(wish < kRequests ? static_cast<Request>(wish) : Request::kConcurrent);
+    }
     const Handle cell = thread.load_static(0);
     const Handle weak = thread.make_reference(Kind::kWeak, thread.load(cell, 0));
-    const Handle leaf = thread.allocate(0, 12);
-    thread.write(leaf, 0, 42);
-    thread.store(cell, 0, leaf);
+    thread.store(cell, 0, make_leaf(thread, moves.between(1, 16)));
     thread.poll();
-    if (const Handle old = thread.referent(weak)) assert(thread.read(old, 0) == 42);
+    if (const Handle old = thread.referent(weak)) assert(thread.read(old, 0) == kLeafValue);
     assert(thread.read(cell, index) == round);
     thread.write(cell, index, round + 1);
   }
 }
 
 int main() {
-  RegionHeap heap({.space = {.regions = 6, .region_words = 64, .lab_words = 16, .reserve_percent = 20},
+  using fencepost::Heuristic;
+  using fencepost::UpdateRefs;
+  Moves settings(0);
+  const std::size_t mutators = settings.between(2, kMostMutators);
+  RegionHeap heap({.space = {.regions = 8, .region_words = 64, .lab_words = 16, .reserve_percent = 20},
                    .statics = 1,
                    .mark_stride = 1,
                    .parallel_references = 1});
-  Runtime runtime(heap, {.heuristic = fencepost::Heuristic::kStatic,
-                         .update_refs = fencepost::UpdateRefs::UPDATE_REFS,
-                         .workers = 2,
+  Runtime runtime(heap, {.heuristic = settings.below(4) == 3 ? Heuristic::kAggressive : Heuristic::kStatic,
+                         .update_refs = settings.below(2) == 0 ? UpdateRefs::kEarly : UpdateRefs::kFolded,
+                         .workers = static_cast<unsigned>(settings.between(2, 4)),
+                         .degenerate = settings.below(4) != 3,
                          .region_garbage_percent = 0,
                          .immediate_garbage_percent = 100});
   {
     Thread thread(runtime);
-    const Handle cell = thread.allocate(1, 2), leaf = thread.allocate(0, 1);
-    thread.write(leaf, 0, 42);
-    thread.store(cell, 0, leaf);
+    const Handle cell = thread.allocate(1, kMostMutators);
+    thread.store(cell, 0, make_leaf(thread, 1));
     thread.store_static(0, cell);
   }
 
-  std::thread other([&] { mutate(runtime, 1, Request::kAllocationFailure); });
-  mutate(runtime, 0, Request::kConcurrent);
-  other.join();
+  fencepost::testing::play_together(mutators, [&](std::size_t index, Moves moves) { mutate(runtime, index, moves); });
 
   Thread thread(runtime);
   runtime.collector.collect(Request::kConcurrent);
-  assert(thread.read(thread.load_static(0), 0) == 4 && thread.read(thread.load_static(0), 1) == 4);
+  for (std::size_t index = 0; index < mutators; ++index) assert(thread.read(thread.load_static(0), index) == kRounds);
+  assert(thread.read(thread.load(thread.load_static(0), 0), 0) == kLeafValue);
   thread.store_static(0, {});
   runtime.collector.collect(Request::kConcurrent);
   assert(heap.usage().used == 0);

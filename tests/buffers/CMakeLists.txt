@@ -3,6 +3,7 @@ fencepost_gtest(buffers property SOURCES "${PROJECT_SOURCE_DIR}/properties/buffe
 fencepost_gtest(buffers stress SOURCES stress_test.cpp)
 fencepost_test(buffers stress long COMMAND buffers_stress --gtest_repeat=30 DEEP)
 fencepost_fuzz_target(buffers buffers fencepost::allocations)
+fencepost_schedule_target(buffers 3000)
 fencepost_scenarios(buffers ORDERS buffers)
 
 fencepost_benchmark(buffers SOURCES bench/buffers_bench.cpp bench/c_stacks.c)

@@ -2,6 +2,8 @@ fencepost_gtest(collector unit SOURCES sync_test.cpp policy_test.cpp collector_t
 fencepost_gtest(collector property SOURCES "${PROJECT_SOURCE_DIR}/properties/collector_events.cpp")
 fencepost_gtest(collector stress SOURCES stress_test.cpp)
 fencepost_fuzz_target(collector collector_events)
+fencepost_fuzz_target(collector nesting)
+fencepost_fuzz_target(collector policy)
 fencepost_scenarios(collector ORDERS sync collector)
 fencepost_benchmark(collector SOURCES bench/collector_bench.cpp)
 

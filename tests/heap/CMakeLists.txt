@@ -6,6 +6,8 @@ fencepost_gtest(heap property SOURCES "${PROJECT_SOURCE_DIR}/properties/heap.cpp
 fencepost_gtest(heap stress SOURCES stress_test.cpp)
 fencepost_test(heap stress soak COMMAND heap_stress --gtest_also_run_disabled_tests --gtest_filter=*Flat DEEP)
 fencepost_fuzz_target(heap heap)
+fencepost_fuzz_target(heap sinks)
+fencepost_schedule_target(heap 300)
 fencepost_scenarios(heap)
 fencepost_benchmark(heap SOURCES bench/heap_bench.cpp)
 

@@ -5,6 +5,7 @@ fencepost_gtest(method_ids unit SOURCES operations_test.cpp memory_test.cpp sign
 fencepost_gtest(method_ids property SOURCES "${PROJECT_SOURCE_DIR}/properties/method_ids.cpp")
 fencepost_gtest(method_ids stress SOURCES stress_test.cpp signal_test.cpp)
 fencepost_fuzz_target(method_ids method_ids)
+fencepost_schedule_target(method_ids 3000)
 fencepost_scenarios(method_ids)
 
 if("bench" IN_LIST FENCEPOST_INSTRUMENTS)

@@ -26,8 +26,14 @@ foreach(patch IN LISTS patches)
       fencepost_test(${component} planted ${name}.${catcher} DEPENDS fencepost
                      COMMAND ${plant} --scenario "$<TARGET_FILE:fencepost>"
                              models/scenarios/${component}/${CMAKE_MATCH_1}.cpp)
+    elseif(catcher STREQUAL "schedules")
+      fencepost_test(${component} planted ${name}.${catcher} DEPENDS fencepost DEEP
+                     COMMAND ${plant} --schedules "$<TARGET_FILE:fencepost>" ${component})
     else()
       fencepost_test(${component} planted ${name}.${catcher} COMMAND ${plant} --instrument ${component} ${catcher} DEEP)
     endif()
   endforeach()
 endforeach()
+
+fencepost_test(method_ids planted four_threads DEPENDS fencepost DEEP
+               COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/four_threads.py" "$<TARGET_FILE:fencepost>")

@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Iterator
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,12 +31,27 @@ def catch_with_scenario(source: Path, fencepost: str, scenario: str) -> str:
     return f"{Path(scenario).stem} ({json.loads(result.stdout)['kind']})"
 
 
-def catch_with_instrument(source: Path, component: str, instrument: str) -> str:
+def catch_with_schedules(source: Path, fencepost: str, component: str) -> str:
+    limits = ["--jobs=1", "--time-limit=600"]
+    command = [fencepost, "fuzz", "--json", *limits, f"fuzz/schedules/{component}.cpp", "--", "-Icore", "-I."]
+    result = subprocess.run(command, cwd=source, stdout=subprocess.PIPE, text=True)
+    if result.returncode != VIOLATION:
+        sys.exit(f"{result.stdout}\nNot caught: fuzzing the schedules ended with status {result.returncode}.")
+    report = json.loads(result.stdout)
+    return f"schedules ({report['kind']}, after {report['executions']:,} executions from an empty corpus)"
+
+
+def build_instrument(source: Path, component: str, instrument: str) -> Path:
     preset = PRESETS.get(instrument, "release")
     build = source / "build" / preset
     settings = [f"-DFENCEPOST_INSTRUMENTS={instrument}", "-DCMAKE_COMPILE_WARNING_AS_ERROR=OFF"]
     require("configure", source, "cmake", "--preset", preset, *settings)
     require("compile", build, "ninja", "-j1", component)
+    return build
+
+
+def catch_with_instrument(source: Path, component: str, instrument: str) -> str:
+    build = build_instrument(source, component, instrument)
     select = ["--label-regex", f"^component:{component}$", "--label-exclude", "^deep$", "--stop-on-failure"]
     subprocess.run(["ctest", *select, "--output-junit", build / "junit.xml"], cwd=build)
     # CTest's own status does not tell a test that failed from one that could not start.
@@ -43,24 +60,36 @@ def catch_with_instrument(source: Path, component: str, instrument: str) -> str:
     return instrument
 
 
+def apply(patch: Path, source: Path, *options: str) -> None:
+    require("apply", source, "patch", "--strip=1", "--fuzz=0", "--force", f"--input={patch.resolve()}", *options)
+
+
+@contextmanager
+def planted(patch: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="planted bug ") as scratch:
+        source = Path(scratch)
+        skipped = {".git", "build", *(cache.parent.name for cache in ROOT.glob("*/CMakeCache.txt"))}
+        shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(*skipped), dirs_exist_ok=True)
+        apply(patch, source)
+        yield source
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("patch", type=Path)
     catcher = parser.add_mutually_exclusive_group()
     catcher.add_argument("--scenario", nargs=2, metavar=("FENCEPOST", "SCENARIO"))
+    catcher.add_argument("--schedules", nargs=2, metavar=("FENCEPOST", "COMPONENT"))
     catcher.add_argument("--instrument", nargs=2, metavar=("COMPONENT", "INSTRUMENT"))
     options = parser.parse_args()
 
-    apply = ["patch", "--strip=1", "--fuzz=0", "--force", f"--input={options.patch.resolve()}"]
-    if not options.scenario and not options.instrument:
-        return require("apply", ROOT, *apply, "--dry-run")
-    with tempfile.TemporaryDirectory(prefix="planted bug ") as scratch:
-        source = Path(scratch)
-        skipped = {".git", "build", *(cache.parent.name for cache in ROOT.glob("*/CMakeCache.txt"))}
-        shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(*skipped), dirs_exist_ok=True)
-        require("apply", source, *apply)
+    if not (options.scenario or options.schedules or options.instrument):
+        return apply(options.patch, ROOT, "--dry-run")
+    with planted(options.patch) as source:
         if options.scenario:
             how = catch_with_scenario(source, *options.scenario)
+        elif options.schedules:
+            how = catch_with_schedules(source, *options.schedules)
         else:
             how = catch_with_instrument(source, *options.instrument)
     print(f"covered: {options.patch.stem} is caught by {how}")
