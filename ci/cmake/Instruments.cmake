@@ -1,7 +1,7 @@
 # One function an instrument. Each test is labelled "component:<name>" and "instrument:<name>", which is all that
 # ci/audit knows of it. A test says what it covered by printing lines that start with "covered: ".
 set(FENCEPOST_INSTRUMENTS "unit;property;checker;orders;schedules;planted;spin;tool" CACHE STRING
-    "Instruments to build, of: unit property stress fuzz checker orders schedules planted spin tool bench")
+    "Instruments to build, of: unit property stress fuzz checker orders schedules planted spin tool coverage bench")
 set(FENCEPOST_TEST_PREFIX "" CACHE STRING "Starts each test's name, so that one CTest run can span several builds")
 
 find_package(GTest CONFIG REQUIRED)
@@ -115,7 +115,8 @@ function(fencepost_fuzz_target component name)
   fencepost_test(${component} fuzz ${name}_long COMMAND ${command} -max_total_time=120 "${found}" "${corpus}" DEEP)
 endfunction()
 
-# `fencepost fuzz` on fuzz/schedules/<component>.cpp: fuzz/corpus/<component>_schedules, and then so many executions more.
+# `fencepost fuzz` on fuzz/schedules/<component>.cpp: fuzz/corpus/<component>_schedules, and so many executions more.
+# The deep test runs a hundred times as many.
 #   fencepost_schedule_target(<component> <executions>)
 function(fencepost_schedule_target component executions)
   set(command /usr/bin/python3 "${PROJECT_SOURCE_DIR}/fuzz/schedules/run.py" $<TARGET_FILE:fencepost> ${component})

@@ -19,7 +19,7 @@ LIMITS = (
     "Scenarios are small, of two or three threads. A search is complete within its bounds, and no proof beyond them.",
     "An order is needed if one scenario fails without it. It is strong enough only as far as the scenarios go.",
     "SPIN searches a model of the protocol, under sequential consistency. Only its transitions come from the code.",
-    "Unit, property, fuzz and stress tests sample inputs and schedules.",
+    "Unit, property, fuzz, schedule and stress tests sample inputs and schedules.",
     "Runs under qemu show that the code is portable to AArch64. They are no evidence about ordering there.",
 )
 

@@ -28,7 +28,8 @@ def catch_with_scenario(source: Path, fencepost: str, scenario: str) -> str:
     result = subprocess.run(command, cwd=source, stdout=subprocess.PIPE, text=True)
     if result.returncode != VIOLATION:
         sys.exit(f"{result.stdout}\nNot caught: the check of {scenario} ended with status {result.returncode}.")
-    return f"{Path(scenario).stem} ({json.loads(result.stdout)['kind']})"
+    report = json.loads(result.stdout)
+    return f"{Path(scenario).stem} ({report['kind']}) in {report['seconds']['explore']:.2f} s"
 
 
 def catch_with_schedules(source: Path, fencepost: str, component: str) -> str:
@@ -38,7 +39,7 @@ def catch_with_schedules(source: Path, fencepost: str, component: str) -> str:
     if result.returncode != VIOLATION:
         sys.exit(f"{result.stdout}\nNot caught: fuzzing the schedules ended with status {result.returncode}.")
     report = json.loads(result.stdout)
-    return f"schedules ({report['kind']}, after {report['executions']:,} executions from an empty corpus)"
+    return f"schedules ({report['kind']}) in {report['seconds']['explore']:.2f} s, from an empty corpus"
 
 
 def build_instrument(source: Path, component: str, instrument: str) -> Path:
@@ -55,9 +56,10 @@ def catch_with_instrument(source: Path, component: str, instrument: str) -> str:
     select = ["--label-regex", f"^component:{component}$", "--label-exclude", "^deep$", "--stop-on-failure"]
     subprocess.run(["ctest", *select, "--output-junit", build / "junit.xml"], cwd=build)
     # CTest's own status does not tell a test that failed from one that could not start.
-    if ElementTree.parse(build / "junit.xml").find("testcase[@status='fail']") is None:
+    failed = ElementTree.parse(build / "junit.xml").find("testcase[@status='fail']")
+    if failed is None:
         sys.exit(f"Not caught: no {instrument} test of {component} failed.")
-    return instrument
+    return f"{instrument} in {float(failed.attrib['time']):.2f} s"
 
 
 def apply(patch: Path, source: Path, *options: str) -> None:
