@@ -227,6 +227,22 @@ CASE(sleep_orders_nothing, "data-race") {
            });
 }
 
+CASE(any_lock_with_a_condition, "verified") {
+  std::shared_mutex lock;
+  std::condition_variable_any changed;
+  bool done = false;
+  together(
+      [&] {
+        std::shared_lock guard(lock);
+        changed.wait(guard, [&] { return done; });
+      },
+      [&] {
+        const std::lock_guard guard(lock);
+        done = true;
+        changed.notify_one();
+      });
+}
+
 CASE(stop_token_ends_a_wait, "verified") {
   std::mutex lock;
   std::condition_variable_any changed;
