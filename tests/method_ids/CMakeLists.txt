@@ -6,7 +6,7 @@ fencepost_gtest(method_ids property SOURCES "${PROJECT_SOURCE_DIR}/properties/me
 fencepost_gtest(method_ids stress SOURCES stress_test.cpp signal_test.cpp)
 fencepost_fuzz_target(method_ids method_ids)
 fencepost_schedule_target(method_ids 3000)
-fencepost_scenarios(method_ids)
+fencepost_scenarios(method_ids ORDERS method_ids)
 
 if("bench" IN_LIST FENCEPOST_INSTRUMENTS)
   find_package(TBB CONFIG REQUIRED)
