@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Iterable
+from typing import Iterable, Sequence
 
 from .project import BUILD, ROOT, components
 from .results import Check
@@ -14,13 +14,19 @@ from .results import Check
 PACKAGE_LISTS = (Path("/var/lib/dpkg/status"), BUILD / "aarch64-sysroot/packages.txt")
 _SETTINGS = re.compile(r"CC|CXX|RC_PARAMS|\w*(PATH|FLAGS|SAN_OPTIONS)|(LD|GCC|GTEST|QEMU|FENCEPOST)_\w+")
 _INCLUDE = re.compile(rb'(?:#\s*include\w*|__has_include\s*\()\s*(?:[<"]([^>"\n]+)[>"]|([A-Z_]))')
-_TOP_FOLDERS_READ_BY_SCRIPTS = ("ci", "docs", "examples", "models", "tests")
+_CODE = (".c", ".h", ".cpp", ".hpp", ".py")
 
 
 def _files(path: Path) -> set[Path]:
     if not path.is_dir():
         return {path} if path.is_file() else set()
     return set().union(*(_files(child) for child in path.iterdir() if child.name != "__pycache__"))
+
+
+def _checkout(but: Sequence[str]) -> set[Path]:
+    tops = [top for top in ROOT.glob("[!.]*") if top != BUILD and not (top / "CMakeCache.txt").exists()]
+    files = {file for top in tops for file in _files(top)}
+    return {file for file in files if not any(file.is_relative_to(ROOT / folder) for folder in but)}
 
 
 class Inputs:
@@ -44,34 +50,34 @@ class Inputs:
 
     def _read_by(self, check: Check) -> set[Path] | None:
         words = [word.removeprefix("--only=") for word in check.command]
-        named = [Path(word).resolve() for word in words if word.startswith("/")]
-        # A folder of the build changes with every run.
-        if not check.command or any(path.is_dir() and path.is_relative_to(BUILD.resolve()) for path in named):
+        named = {Path(word).resolve() for word in words if word.startswith("/")}
+        # A folder of the build changes with every run. A fuzzer's holds only inputs that passed.
+        changing = {path for path in named if path.is_dir() and path.is_relative_to(BUILD)}
+        if not check.command or check.deep or (changing and check.instrument != "fuzz"):
             return None
         # Sources stand for the headers that they include, too.
         sources = {path for path in named if path.is_relative_to(ROOT) and not path.is_relative_to(BUILD)}
-        others = set(named) - sources
+        others = named - sources - changing
         others |= {lib for path in others if path.name == "fencepost" for lib in path.parent.glob("../lib*/fencepost")}
 
-        own = ROOT / "tests" / check.component
         if check.instrument in ("unit", "property", "stress"):
-            # The program holds its code. It may read data from its component's folder.
-            others |= {file for file in _files(own) if file.suffix not in (".cpp", ".hpp")}
-        elif check.instrument in ("spin", "tool"):
-            sources |= {own, *(path.parent for path in sources if path.is_file())}
-            others |= self._read_by_scripts(check.component)
-        elif check.instrument not in ("checker", "orders"):
+            # The program holds its code, and may read data.
+            data = {file for each in components() for file in _files(ROOT / "tests" / each)}
+            others |= {file for file in data if file.suffix not in _CODE and file.name != "CMakeLists.txt"}
+        elif check.instrument == "schedules":
+            sources.add(ROOT / f"fuzz/schedules/{check.component}.cpp")
+            others.add(ROOT / f"fuzz/corpus/{check.component}_schedules")
+        elif check.instrument == "spin":
+            others |= {ROOT / "models/protocol", ROOT / "docs" / f"{check.component}.md"}
+        elif check.instrument == "tool" and check.component == "checker":
+            # The checker knows nothing of the core or of its tests.
+            sources.add(ROOT / "tests/checker")
+            others |= _checkout(but=("core", "fuzz", "properties", "tests", "models/scenarios", "models/protocol"))
+        elif check.instrument == "tool":
+            others |= _checkout(but=())
+        elif check.instrument not in ("checker", "orders", "fuzz"):
             return None
         return self._with_includes(sources).union(*map(_files, others))
-
-    @staticmethod
-    def _read_by_scripts(component: str) -> set[Path]:
-        """A script may read any file, short of other components' tests, and the core apart from what it includes."""
-        others = [each for each in (*components(), "planted", "project") if each != component]
-        foreign = [ROOT / folder / other for folder in ("tests", "models/scenarios") for other in others]
-        files = {path for path in ROOT.iterdir() if path.is_file()}
-        files = files.union(*(_files(ROOT / folder) for folder in _TOP_FOLDERS_READ_BY_SCRIPTS))
-        return {file for file in files if not any(file.is_relative_to(folder) for folder in foreign)}
 
     def _with_includes(self, paths: Iterable[Path]) -> set[Path]:
         seen: set[Path] = set()

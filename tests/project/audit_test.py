@@ -104,13 +104,19 @@ class Audit(ToyProject):
         self.write("build/program", "#!/bin/sh\nexit 1\n")
         self.assertEqual(self.audit("other"), (1, {"unit": "fail"}))
 
-    def test_a_script_is_run_again_when_a_page_that_it_reads_changes(self) -> None:
+    def test_a_script_is_run_again_when_any_file_changes(self) -> None:
         self.write("tests/other/script", '#!/bin/sh\ngrep -q right "$(dirname "$0")/../../docs/page.md"\n')
         self.write("docs/page.md", "right")
         self.component("other", 'fencepost_test(other tool all COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/script")')
         self.assertEqual([self.rows("other")["tool"]["kept"] for _ in range(2)], [False, True])
+        self.write("core/fencepost/flag/flag.hpp", "")
+        self.assertFalse(self.rows("other")["tool"]["kept"])
         self.write("docs/page.md", "wrong")
         self.assertEqual(self.audit("other"), (1, {"tool": "fail"}))
+
+    def test_a_deep_test_is_always_run(self) -> None:
+        self.component("other", "fencepost_test(other unit long COMMAND true DEEP)")
+        self.assertEqual([self.rows("other", "--deep")["unit (deep)"]["kept"] for _ in range(2)], [False, False])
 
     def test_an_edit_during_the_run_voids_it(self) -> None:
         self.write("build/bin/fencepost", CHECKER.replace("\n", '\nopen("core/fencepost/flag/flag.hpp", "w")\n', 1))
