@@ -13,8 +13,9 @@ from .presets import Preset
 from .project import progress
 from .results import Check, Outcome, Result
 
-# No verdict on the core rests on the planted bugs, or on the checker's other interfaces. In an audit they are deep.
-_LEFT_TO_CI_TEST = re.compile(r"\.planted\.|^checker\.tool\.(command|hotspot|suites)")
+# No verdict on the core rests on the planted bugs, or on the checker's other interfaces and its AArch64 build.
+# In an audit they are deep.
+_LEFT_TO_CI_TEST = re.compile(r"\.planted\.|^checker\.tool\.(command|hotspot|suites)|^aarch64/checker\.")
 
 
 @dataclass(frozen=True)

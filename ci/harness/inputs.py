@@ -15,12 +15,20 @@ PACKAGE_LISTS = (Path("/var/lib/dpkg/status"), BUILD / "aarch64-sysroot/packages
 _SETTINGS = re.compile(r"CC|CXX|RC_PARAMS|\w*(PATH|FLAGS|SAN_OPTIONS)|(LD|GCC|GTEST|QEMU|FENCEPOST)_\w+")
 _INCLUDE = re.compile(rb'(?:#\s*include\w*|__has_include\s*\()\s*(?:[<"]([^>"\n]+)[>"]|([A-Z_]))')
 _CODE = (".c", ".h", ".cpp", ".hpp", ".py")
+_OF_THE_CORE = ("core", "fuzz", "properties", "tests", "models/scenarios", "models/protocol")
 
 
 def _files(path: Path) -> set[Path]:
     if not path.is_dir():
         return {path} if path.is_file() else set()
     return set().union(*(_files(child) for child in path.iterdir() if child.name != "__pycache__"))
+
+
+def _is_script(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return path.suffix == ".py" or file.read(2) == b"#!"
 
 
 def _checkout(but: Sequence[str]) -> set[Path]:
@@ -60,7 +68,8 @@ class Inputs:
         others = named - sources - changing
         others |= {lib for path in others if path.name == "fencepost" for lib in path.parent.glob("../lib*/fencepost")}
 
-        if check.instrument in ("unit", "property", "stress"):
+        is_script = check.instrument == "tool" or any(map(_is_script, named))
+        if check.instrument in ("unit", "property", "stress") and not is_script:
             # The program holds its code, and may read data.
             data = {file for each in components() for file in _files(ROOT / "tests" / each)}
             others |= {file for file in data if file.suffix not in _CODE and file.name != "CMakeLists.txt"}
@@ -69,12 +78,10 @@ class Inputs:
             others.add(ROOT / f"fuzz/corpus/{check.component}_schedules")
         elif check.instrument == "spin":
             others |= {ROOT / "models/protocol", ROOT / "docs" / f"{check.component}.md"}
-        elif check.instrument == "tool" and check.component == "checker":
-            # The checker knows nothing of the core or of its tests.
-            sources.add(ROOT / "tests/checker")
-            others |= _checkout(but=("core", "fuzz", "properties", "tests", "models/scenarios", "models/protocol"))
-        elif check.instrument == "tool":
-            others |= _checkout(but=())
+        elif is_script and not check.saves_survey:
+            # It may read, build or start anything. The checker alone knows nothing of the core and its tests.
+            sources.add(ROOT / "tests" / check.component)
+            others |= _checkout(but=_OF_THE_CORE if check.component == "checker" else ())
         elif check.instrument not in ("checker", "orders", "fuzz"):
             return None
         return self._with_includes(sources).union(*map(_files, others))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import unittest
 from typing import Any
@@ -93,26 +94,27 @@ class Audit(ToyProject):
             self.assertFalse(self.rows("other")["orders"]["kept"])
 
     def test_a_program_is_run_again_when_it_or_its_data_changes(self) -> None:
-        self.write("build/program", '#!/bin/sh\ngrep -q right "$(dirname "$0")/../tests/other/data.log"\n')
+        shutil.copy("/bin/grep", self.root / "build/program")
         self.write("tests/other/data.log", "right")
-        self.component("other", 'fencepost_test(other unit all COMMAND "${PROJECT_SOURCE_DIR}/build/program")')
+        command = '"${PROJECT_SOURCE_DIR}/build/program" right ../../../../tests/other/data.log'
+        self.component("other", f"fencepost_test(other unit all COMMAND {command})")
         self.assertEqual([self.rows("other")["unit"]["kept"] for _ in range(2)], [False, True])
         self.write("tests/other/data.log", "wrong")
         self.assertEqual(self.audit("other"), (1, {"unit": "fail"}))
         self.write("tests/other/data.log", "right")
         self.assertFalse(self.rows("other")["unit"]["kept"], "a failure ends the earlier pass")
-        self.write("build/program", "#!/bin/sh\nexit 1\n")
+        shutil.copy("/bin/false", self.root / "build/program")
         self.assertEqual(self.audit("other"), (1, {"unit": "fail"}))
 
     def test_a_script_is_run_again_when_any_file_changes(self) -> None:
         self.write("tests/other/script", '#!/bin/sh\ngrep -q right "$(dirname "$0")/../../docs/page.md"\n')
         self.write("docs/page.md", "right")
-        self.component("other", 'fencepost_test(other tool all COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/script")')
-        self.assertEqual([self.rows("other")["tool"]["kept"] for _ in range(2)], [False, True])
+        self.component("other", 'fencepost_test(other unit all COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/script")')
+        self.assertEqual([self.rows("other")["unit"]["kept"] for _ in range(2)], [False, True])
         self.write("core/fencepost/flag/flag.hpp", "")
-        self.assertFalse(self.rows("other")["tool"]["kept"])
+        self.assertFalse(self.rows("other")["unit"]["kept"])
         self.write("docs/page.md", "wrong")
-        self.assertEqual(self.audit("other"), (1, {"tool": "fail"}))
+        self.assertEqual(self.audit("other"), (1, {"unit": "fail"}))
 
     def test_a_deep_test_is_always_run(self) -> None:
         self.component("other", "fencepost_test(other unit long COMMAND true DEEP)")
