@@ -10,7 +10,7 @@ from typing import Sequence
 from xml.etree import ElementTree
 
 from .presets import Preset
-from .project import progress
+from .project import ROOT, progress
 from .results import Check, Outcome, Result
 
 # No verdict on the core rests on the planted bugs, or on the checker's other interfaces and its AArch64 build.
@@ -60,7 +60,7 @@ def _with_survey(check: Check, outcome: Outcome) -> Outcome:
 
 
 def _outcome(case: ElementTree.Element) -> Outcome:
-    output, seconds = case.findtext("system-out", ""), float(case.attrib["time"])
+    output, seconds = case.findtext("system-out", "").replace(f"{ROOT}/", ""), float(case.attrib["time"])
     if case.attrib["status"] == "run":
         return Outcome(Result.PASS, output, seconds)
     if case.attrib["status"] == "fail":

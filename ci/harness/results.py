@@ -60,6 +60,14 @@ class Outcome:
     survey: str = ""  # The JSON of `fencepost orders`.
     kept_from: str = ""  # When it passed, if that was in an earlier run with the same inputs.
 
+    @property
+    def headline(self) -> str:
+        """The line that best says why it failed."""
+        telling = re.findall(
+            r"^.*(?:violation|inconclusive|SUMMARY:|\[  FAILED  \]|error).*", self.output, re.MULTILINE
+        )
+        return self.reason or next(iter(telling), self.output.strip().rpartition("\n")[2]) or "failed"
+
 
 @dataclass(frozen=True)
 class Row:

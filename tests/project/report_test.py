@@ -80,7 +80,12 @@ class Summary(unittest.TestCase):
         self.assertNotIn("raw HTML omitted", html)
         self.assertEqual({"script", "img", "a", "em"}.intersection(shown.tags), set())
         self.assertEqual(shown.tags.count("td"), 4)
-        for text in (f"since {MARKUP}", f'now flags["{MARKUP}"].store', f"as relaxed: {MARKUP}", f"checker: {MARKUP}"):
+        for text in (
+            f"since {MARKUP}",
+            f'now flags["{MARKUP}"].store',
+            f"as relaxed: {MARKUP}",
+            f"checker: violation: {MARKUP}",
+        ):
             self.assertIn(text, shown.text)
         self.assertNotIn("@", re.sub("<code>.*?</code>", "", html), "it would notify someone")
 

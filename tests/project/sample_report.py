@@ -32,7 +32,9 @@ def sample_report(result: Result = Result.PASS) -> Report:
 
     outcomes = {
         check("orders"): Outcome(Result.PASS, f"covered: {MARKUP}", survey=json.dumps(survey)),
-        check("checker", str(SCENARIO)): Outcome(result, f"{MARKUP}\ncovered: 12 executions under --model c++20"),
+        check("checker", str(SCENARIO)): Outcome(
+            result, f"start\nviolation: {MARKUP}\ncovered: 12 executions under --model c++20"
+        ),
         check("spin", str(protocol)): Outcome(Result.PASS, "covered: 99 states", kept_from="2027-01-01 12:00"),
         check("fuzz", deep=True): Outcome(Result.NOT_RUN, reason="needs --deep", by_choice=True),
     }
