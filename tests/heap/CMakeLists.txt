@@ -8,7 +8,7 @@ fencepost_test(heap stress soak COMMAND heap_stress --gtest_also_run_disabled_te
 fencepost_fuzz_target(heap heap)
 fencepost_fuzz_target(heap sinks)
 fencepost_schedule_target(heap 300)
-fencepost_scenarios(heap)
+fencepost_scenarios(heap ORDERS timing)
 fencepost_benchmark(heap SOURCES bench/heap_bench.cpp)
 
 if("tool" IN_LIST FENCEPOST_INSTRUMENTS)

@@ -30,7 +30,7 @@ using fencepost::Request;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMutators = 3, kMovesInARound = 3000;
-constexpr std::uint16_t kCells = 16;
+constexpr std::uint16_t kCells = 16, kFields = CheckedHeap::kUnshadowedFields;
 constexpr std::size_t kTableStatic = kMutators;
 
 bool one_in(unsigned odds) {
@@ -47,13 +47,13 @@ class Arena {
                .mark_stride = 8,
                .parallel_references = 4,
                .checkpoint = [this] { disturb(); }},
-              kMutators, coverage, /*unshadowed_words=*/std::size_t{48} * 128),
+              kMutators, coverage, /*unshadowed_words=*/400),
         runtime_(heap_, config, sink) {
     Thread thread(runtime_);
     const Handle table = thread.allocate(kCells, 0);
     thread.store_static(kTableStatic, table);
     shared_method_ = thread.define_class(table, 1)[0];
-    for (std::size_t cell = 0; cell < kCells; ++cell) thread.store(table, cell, thread.allocate(1, kMutators));
+    for (std::size_t cell = 0; cell < kCells; ++cell) thread.store(table, cell, thread.allocate(kFields, kMutators));
   }
 
   void round(unsigned seed) {
@@ -76,8 +76,10 @@ class Arena {
   static bool refuse(Purpose purpose) { return one_in(purpose == Purpose::kMutator ? 2000 : 200); }
 
   void disturb() {
-    if (one_in(1500)) runtime_.collector.request(Request::kAllocationFailure);
-    if (one_in(50)) std::this_thread::yield();
+    const fencepost::PhaseFlags flags = runtime_.collector.flags();
+    if (one_in(flags.updating_refs() ? 200 : 1500)) runtime_.collector.request(Request::kAllocationFailure);
+    // A phase on so small a heap would often end before any mutator had moved.
+    if (one_in(flags.marking() ? 1 : 16)) std::this_thread::sleep_for(100us);
   }
 
   void play(std::size_t index, std::size_t seed) {
@@ -107,7 +109,7 @@ class Arena {
     Handle leaf = thread.load(thread.load(table, there), 0);
     require(!leaf || thread.read(leaf, 0) == ~thread.read(leaf, 1), "a shared object is damaged");
     if (!leaf || one_in(4)) {
-      leaf = thread.allocate(0, 2);
+      leaf = thread.allocate(kFields, 2);
       thread.write(leaf, 0, writes);
       thread.write(leaf, 1, ~writes);
     }
@@ -134,6 +136,9 @@ class Arenas {
       for (Arena& arena : arenas_) arena.round(++rounds_);
     } while (Clock::now() < end + (coverage_.complete() ? 0min : 5min));
   }
+
+  // The log's histograms are bounded, but fill for a long time.
+  void stop_logging() { log_.close(); }
 
   void finish() {
     for (Arena& arena : arenas_) arena.expect_all_reclaimed();
@@ -177,6 +182,7 @@ TEST(HeapStress, DISABLED_MemoryStaysFlat) {
   const std::chrono::seconds duration(setting != nullptr ? std::atoi(setting) : 120);
   ASSERT_GT(duration.count(), 0) << "FENCEPOST_SOAK_SECONDS must be a positive number";
   Arenas arenas;
+  arenas.stop_logging();
   arenas.run(duration / 3);
   const double warm = resident_megabytes();
   arenas.run(duration - duration / 3);

@@ -5,8 +5,10 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/heap/oracle/shadow.hpp"
@@ -36,6 +38,9 @@ class Coverage {
     kUnloaded,
     kPurged,
     kOutOfMemory,
+    kMoveInMarking,
+    kMoveInEvacuation,
+    kMoveInUpdateRefs,
   };
 
   void add(std::size_t item, std::size_t count = 1) { counts_.at(item).fetch_add(count, std::memory_order_relaxed); }
@@ -69,15 +74,21 @@ class Coverage {
                                      "phantom",
                                      "classes unloaded",
                                      "old methods purged",
-                                     "out-of-memory errors"};
-  static_assert(kNames.size() == kOutOfMemory + 1);
+                                     "out-of-memory errors",
+                                     "moves beside marking",
+                                     "evacuation",
+                                     "update-refs"};
+  static_assert(kNames.size() == kMoveInUpdateRefs + 1);
 
   std::array<std::atomic<std::size_t>, kNames.size()> counts_{};
 };
 
 class CheckedHeap : public RegionHeap {
  public:
-  // `unshadowed_words` bounds what is live besides the shadows' objects.
+  // Objects with this many fields or more are in no shadow. `unshadowed_words` bounds those that are reachable.
+  static constexpr std::uint16_t kUnshadowedFields = 4;
+  static constexpr std::size_t kLargestObjectWords = 24;
+
   CheckedHeap(const HeapConfig& config, std::size_t mutators, Coverage& seen, std::size_t unshadowed_words = 0)
       : RegionHeap(config), shadows(mutators), coverage(seen), unshadowed_words_(unshadowed_words) {}
 
@@ -92,10 +103,15 @@ class CheckedHeap : public RegionHeap {
     std::size_t live = 0;
     for (const Region& region : space().regions()) {
       require(region.in_use == (region.live() != 0), "a dead region was kept, or a live one freed");
-      live += region.live();
+      std::size_t marked = 0;
+      space().for_each_marked(region, [&](const Object* object) {
+        marked += object->shape.words();
+        if (object->shape.fields < kUnshadowedFields) live += object->shape.words();
+      });
+      require(marked == region.live(), "a region's live words are miscounted");
     }
     require(live >= expected, "marking missed a live object");
-    require(live - expected <= unshadowed_words_, "marking kept garbage");
+    require(live == expected, "marking kept garbage");
     return garbage;
   }
 
@@ -112,8 +128,6 @@ class CheckedHeap : public RegionHeap {
   void transitioned(const fencepost::Transition& row, fencepost::PhaseFlags) noexcept override {
     if (const auto kind = kind_of_collection(row)) coverage.add(*kind);
   }
-
-  static constexpr std::size_t kLargestObjectWords = 24;
 
   std::vector<Shadow> shadows;  // A mutator changes its own while it runs, and the collector all of them in a pause.
   Coverage& coverage;

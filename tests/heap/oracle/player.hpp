@@ -34,10 +34,14 @@ class Player {
  public:
   // It uses the shadow and the static root with this index.
   Player(Runtime& runtime, CheckedHeap& heap, std::size_t index)
-      : thread(runtime), heap_(heap), index_(index), shadow_(heap.shadows[index]) {}
+      : thread(runtime), collector_(runtime.collector), heap_(heap), index_(index), shadow_(heap.shadows[index]) {}
   ~Player() { shadow_.roots = {}; }
 
   void move(Choices choose) {
+    const fencepost::PhaseFlags flags = collector_.flags();
+    if (flags.marking()) heap_.coverage.add(Coverage::kMoveInMarking);
+    if (flags.evacuating()) heap_.coverage.add(Coverage::kMoveInEvacuation);
+    if (flags.updating_refs()) heap_.coverage.add(Coverage::kMoveInUpdateRefs);
     const std::size_t which = choose.below(20), a = choose.below(kHandles), b = choose.below(kHandles);
     try {
       if (which < 6) return allocate(a, b, choose);
@@ -126,7 +130,7 @@ class Player {
   }
 
   void allocate(std::size_t root, std::size_t child, Choices choose) {
-    const auto fields = choose.below<std::uint16_t>(4);
+    const auto fields = choose.below<std::uint16_t>(CheckedHeap::kUnshadowedFields);
     grow(root, child, {fields, static_cast<std::uint16_t>(1 + choose.below(CheckedHeap::kLargestObjectWords - 5))});
   }
 
@@ -232,6 +236,7 @@ class Player {
                        }));
   }
 
+  const fencepost::Collector& collector_;
   CheckedHeap& heap_;
   const std::size_t index_;
   Shadow& shadow_;
