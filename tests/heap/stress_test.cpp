@@ -62,7 +62,11 @@ class Arena {
     for (unsigned index = 0; index < kMutators; ++index) {
       mutators.push_back(std::async(std::launch::async, [=, this] { play(index, seed * kMutators + index); }));
     }
-    for (std::future<void>& mutator : mutators) mutator.get();
+    for (std::future<void>& mutator : mutators) {
+      // This thread is not attached, so it also asks during pauses.
+      while (mutator.wait_for(1ms) != std::future_status::ready) EXPECT_LE(heap_.usage().used, heap_.usage().capacity);
+      mutator.get();
+    }
   }
 
   void expect_all_reclaimed() {

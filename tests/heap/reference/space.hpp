@@ -122,6 +122,7 @@ class Space {
   }
 
   // The rest is for pauses. No thread may have a buffer in a region that is freed or joins the collection set.
+  // Changes still take the lock, because a thread that no pause stops may ask for free_words().
 
   std::size_t garbage_words(Region& region) {
     if (!region.in_use) return 0;
@@ -129,11 +130,13 @@ class Space {
   }
 
   void add_to_collection_set(Region& region) {
+    const std::lock_guard lock(mutex_);
     stop_allocating_in(region);
     region.in_collection_set = true;
   }
 
   void release(Region& region) {
+    const std::lock_guard lock(mutex_);
     stop_allocating_in(region);
     region.in_use = region.in_collection_set = false;
     free_.push_back(&region);
@@ -141,6 +144,7 @@ class Space {
 
   // Everything from `top` up is free.
   void compacted_to(Word* top) {
+    const std::lock_guard lock(mutex_);
     free_.clear();
     current_ = {};
     for (Region& region : regions_) {
