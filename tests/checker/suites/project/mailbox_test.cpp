@@ -4,6 +4,7 @@
 #include <fencepost/gtest.hpp>
 #include <map>
 #include <mutex>
+#include <sstream>
 #include <thread>
 
 namespace {
@@ -35,6 +36,11 @@ FENCEPOST_TEST(faulty, Inconclusive) { count_in_assembly(); }
 TEST(faulty, SecondCheck) {
   fencepost::check([] { hand_over(__ATOMIC_RELAXED); }, {"--model", "x86-64"});
   fencepost::check([] { ASSERT_TRUE(collect() > 0) << "the second body ran"; });
+}
+
+TEST(faulty, OlderStream) {
+  std::ostringstream stream;
+  fencepost::check([&] { stream << 1; });
 }
 
 // Every execution starts from what the fixture set up.
