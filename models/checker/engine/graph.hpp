@@ -86,6 +86,10 @@ class Graph {
 
   [[nodiscard]] ThreadSet spawned() const { return spawned_; }
   [[nodiscard]] ThreadSet finished() const { return finished_; }
+  /// A thread that ends the whole process is never joined.
+  [[nodiscard]] bool can_join(ThreadId thread) const {
+    return (finished_ & only(thread)) != 0 && !context(thread).action.all;
+  }
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] int seq_cst_count() const { return seq_cst_count_; }
   [[nodiscard]] const std::vector<EventId>& events_of(ThreadId thread) const { return threads_[thread].events; }

@@ -35,7 +35,7 @@ class Stepper {
       const EventId park = graph.parked_at(thread);
       return park == kNoEvent || has_write_since(graph.location(action.location), park);
     }
-    if (action.kind == Kind::kJoin) return (graph.finished() & only(action.other)) != 0;
+    if (action.kind == Kind::kJoin) return graph.can_join(action.other);
     return action.kind != Kind::kSleep && action.kind != Kind::kCut;
   }
 

@@ -126,7 +126,7 @@ void NativeProgram::act() {
   }
   if (extending_) {
     const Action& action = pending_[me.id()].action;
-    if (action.kind == Kind::kSpawn || (action.kind == Kind::kJoin && (graph_->finished() & only(action.other)) != 0)) {
+    if (action.kind == Kind::kSpawn || (action.kind == Kind::kJoin && graph_->can_join(action.other))) {
       extendable->push(me.id(), action, {});
       return apply(me, graph_->back(), graph_->size() - 1);
     }

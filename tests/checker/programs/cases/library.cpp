@@ -229,6 +229,7 @@ CASE(exit_with_failure, "crash") {
 
 CASE(exit_with_success, "verified") {
   together([] { std::exit(0); });
+  assert(false);
 }
 
 CASE(double_free, "invalid-access") {
