@@ -19,10 +19,18 @@ Handle make_leaf(Thread& thread, std::size_t words) {
   return leaf;
 }
 
+// A region keeps its contents when it is freed, so the value alone would not show that a leaf was lost.
+void check_leaf(Runtime& runtime, Thread& thread, const Handle& leaf) {
+  if (!leaf) return;
+  assert(runtime.heap.space().region_of(leaf.slot().load(std::memory_order_relaxed)).in_use);
+  assert(thread.read(leaf, 0) == kLeafValue);
+}
+
 // Counts in its own word of the shared cell, and replaces the cell's leaf. A request lands wherever the cycle stands.
 void mutate(Runtime& runtime, std::size_t index, Moves moves) {
   constexpr std::size_t kRequests = 3;
   Thread thread(runtime);
+  Handle taken;  // A leaf that has left the cell, so that marking must find it by way of the store's barrier.
   for (Word round = 0; round < kRounds; ++round) {
     // Half of the rounds ask for nothing, and most others for a concurrent cycle.
     if (const std::size_t wish = moves.below(12); wish < 6) {
@@ -30,12 +38,17 @@ void mutate(Runtime& runtime, std::size_t index, Moves moves) {
     }
     const Handle cell = thread.load_static(0);
     const Handle weak = thread.make_reference(Kind::kWeak, thread.load(cell, 0));
-    thread.store(cell, 0, make_leaf(thread, moves.between(1, 16)));
+    const Handle leaf = make_leaf(thread, moves.between(1, 16));
+    if (moves.below(2) == 0) taken = thread.load(cell, 0);
+    thread.store(cell, 0, leaf);
     thread.poll();
-    if (const Handle old = thread.referent(weak)) assert(thread.read(old, 0) == kLeafValue);
+    check_leaf(runtime, thread, taken);
+    check_leaf(runtime, thread, thread.referent(weak));
     assert(thread.read(cell, index) == round);
     thread.write(cell, index, round + 1);
   }
+  if (moves.below(2) == 0) runtime.collector.await_idle();
+  check_leaf(runtime, thread, taken);
 }
 
 int main() {
