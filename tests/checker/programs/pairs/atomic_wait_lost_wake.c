@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "together.h"
+#include "../support/together.h"
 
 #ifdef FIXED
 #define BUMP_ORDER memory_order_seq_cst

@@ -1,7 +1,7 @@
 // expect: data-race
 // moodycamel's concurrentqueue, its issue 404: the last consumer of a block recycles it without acquiring the other's
 // read, which then races with the producer's next write.
-#include "together.h"
+#include "../support/together.h"
 
 #ifdef FIXED
 #define COUNT_ORDER memory_order_acq_rel

@@ -3,4 +3,4 @@
 #ifndef FIXED
 #define RELAXED_ARRAY
 #endif
-#include "chase_lev.h"
+#include "../support/chase_lev.h"

@@ -3,4 +3,4 @@
 #ifndef FIXED
 #define UNSIGNED_INDICES
 #endif
-#include "chase_lev.h"
+#include "../support/chase_lev.h"

@@ -1,7 +1,7 @@
 // expect: deadlock|livelock
 // JDK-8256658: a worker that counts as evacuating waits for a compiled method's lock, whose holder has run out of
 // memory and waits for that count to reach zero. The fix takes the lock outside the scope.
-#include "together.h"
+#include "../support/together.h"
 
 pthread_mutex_t method_lock = PTHREAD_MUTEX_INITIALIZER;
 atomic_int evacuating;

@@ -1,7 +1,7 @@
 // expect: assertion
 // JDK-8266557, its load-load part: a helper acquires only the queue's first entry, so having matched the second it can
 // read a poll from before that operation was published.
-#include "together.h"
+#include "../support/together.h"
 
 atomic_int first_entry = 1, second_entry, poll_armed;
 

@@ -1,7 +1,7 @@
 // expect: livelock
 // Linux's qspinlock before 95bcade33a8a: a waiter links its node with a relaxed store, so its own late `locked = 0` can
 // overwrite the hand-over.
-#include "together.h"
+#include "../support/together.h"
 
 typedef struct Node {
   struct Node* _Atomic next;

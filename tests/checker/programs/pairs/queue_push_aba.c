@@ -1,7 +1,7 @@
 // expect: assertion
 // JDK-8273383: a push stalls between taking the tail and linking to it, while that node is popped and pushed again. The
 // late link closes a cycle, and the queue looks empty. The fix reuses a node only when no push can still hold it.
-#include "together.h"
+#include "../support/together.h"
 
 typedef struct Node {
   struct Node* _Atomic next;

@@ -1,7 +1,7 @@
 // expect: assertion
 // JDK-8279294: a pop that finds the head's link cleared by a rival says "empty", though another node was queued
 // throughout. The fix takes that for a lost race.
-#include "together.h"
+#include "../support/together.h"
 
 typedef struct Node {
   struct Node* _Atomic next;

@@ -1,6 +1,6 @@
 // expect: assertion
 // JDK-8388449: the regulator's request overwrites an allocation failure, so the degenerated cycle is skipped.
-#include "together.h"
+#include "../support/together.h"
 
 enum { kNone, kConcurrent, kAllocationFailure };
 atomic_int cause;

@@ -1,7 +1,7 @@
 // expect: assertion
 // JDK-8006971: a thief reads a `bottom` that is older than its `top`. Modulo the capacity the queue looks nearly full,
 // so it claims a slot that was never filled.
-#include "together.h"
+#include "../support/together.h"
 
 enum { kCapacity = 8 };
 atomic_uint top, bottom;
