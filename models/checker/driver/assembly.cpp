@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <ranges>
+#include <utility>
 
 #include "models/checker/protocol/assembly_trap.hpp"
 
@@ -118,6 +119,7 @@ std::string trap_unseen_instructions(std::string_view assembly) {
   std::string result;
   result.reserve(assembly.size() + 1);
   bool written_by_hand = false;
+  bool follows_wide_load = false;
   LibraryClocks clocks;
   for (std::size_t end = 0; !assembly.empty(); assembly.remove_prefix(std::min(end + 1, assembly.size()))) {
     end = std::min(assembly.find('\n'), assembly.size());
@@ -131,7 +133,12 @@ std::string trap_unseen_instructions(std::string_view assembly) {
                          (!written_by_hand || text.starts_with(".loc") || text.find('"') != std::string_view::npos);
     // GCC leaves a block open until its next instruction, so its own tables can follow in the same block.
     if (text.starts_with(".cfi_endproc") || text.starts_with(".Ltext0:")) written_by_hand = false;
-    if (is_data || text.starts_with('#') ||
+    // Clang calls the runtime for a 16-byte load and then makes the load as well, with a CAS whose result it ignores.
+    if (text.starts_with("call")) follows_wide_load = text.find("__tsan_atomic128_load") != std::string_view::npos;
+    const bool is_leftover = !written_by_hand && text.starts_with("lock") &&
+                             text.find("cmpxchg16b") != std::string_view::npos &&
+                             std::exchange(follows_wide_load, false);
+    if (is_data || is_leftover || text.starts_with('#') ||
         (!written_by_hand && (!line.starts_with('\t') || !is_unseen(text, false)))) {
       if (is_data) clocks.read_directive(text);
       (is_data ? result.append(line) : result.append(clocks.redirected(line))).push_back('\n');

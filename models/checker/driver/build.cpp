@@ -133,6 +133,8 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
                        "-mllvm",
                        "-enable-tail-merge=0",
                        "-mllvm",
+                       "-tsan-instrument-read-before-write",
+                       "-mllvm",
                        "-simplifycfg-sink-common=0",
                        "-mllvm",
                        "-simplifycfg-hoist-common=0",

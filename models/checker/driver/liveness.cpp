@@ -8,6 +8,7 @@
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "models/checker/protocol/dead_state.hpp"
@@ -83,7 +84,7 @@ std::optional<DeadState> simple_memory(std::string_view operand) {
 
 class Listing {
  public:
-  explicit Listing(std::string_view assembly) {
+  explicit Listing(std::string_view assembly) : repeats_loads_(assembly.find("\t.addrsig") != std::string_view::npos) {
     for (std::size_t end = 0; !assembly.empty(); assembly.remove_prefix(std::min(end + 1, assembly.size()))) {
       end = std::min(assembly.find('\n'), assembly.size());
       const std::string_view line = lines.emplace_back(assembly.substr(0, end));
@@ -119,8 +120,10 @@ class Listing {
   // The stores that follow a line in a straight line, before anything is read from memory.
   void add_dead_memory(std::size_t from, std::vector<DeadState>& dead) const {
     unsigned changed_bases = 0;
+    bool may_repeat_load = repeats_loads_;
     for (std::size_t at = from; at < lines.size(); ++at) {
       const Instruction instruction(lines[at]);
+      may_repeat_load &= !instruction.calls("");
       if (instruction.mnemonic.empty() || instruction.calls("__tsan_write")) continue;
       if (instruction.leaves_sight() || instruction.mnemonic.starts_with('j') ||
           instruction.mnemonic.starts_with("xchg"))
@@ -129,7 +132,12 @@ class Listing {
         return operand.find_first_of("(:") != std::string_view::npos ||
                (!operand.empty() && operand[0] != '%' && operand[0] != '$');
       };
-      if (is_memory(instruction.sources) && !instruction.mnemonic.starts_with("lea")) return;
+      const bool reads_memory = is_memory(instruction.sources) && !instruction.mnemonic.starts_with("lea");
+      const bool off_frame =
+          instruction.sources.find("p)") == std::string_view::npos || instruction.sources.ends_with("(%rip)");
+      if (reads_memory &&
+          !(std::exchange(may_repeat_load, false) && off_frame && instruction.mnemonic.starts_with("mov")))
+        return;
       if (!is_memory(instruction.last)) {
         for (std::size_t i = 0; i < kSaved.size(); ++i)
           changed_bases |= static_cast<unsigned>(kSaved[i].is_named_in(instruction.last)) << i;
@@ -148,6 +156,8 @@ class Listing {
   std::vector<std::string_view> lines;
 
  private:
+  // Clang, known by its .addrsig directive, follows the call for an atomic load with the load itself, and ignores it.
+  bool repeats_loads_;
   std::unordered_map<std::string_view, std::size_t> labels_;
 };
 

@@ -39,7 +39,7 @@ class Fuzzer {
   void run_given_inputs() {
     const FuzzSettings& settings = channel_.settings.fuzz;
     for (std::uint32_t index = 0; index < settings.inputs; ++index) {
-      const std::string path = settings.corpus.data() + ("/" + std::to_string(index));
+      const std::string path = std::string(settings.corpus.data()).append("/").append(std::to_string(index));
       const int file = open(path.c_str(), O_RDONLY);
       std::array<std::uint8_t, kMaxFuzzInput> bytes{};
       const ssize_t size = read(file, bytes.data(), bytes.size());

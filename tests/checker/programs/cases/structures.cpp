@@ -217,3 +217,16 @@ void half_then_whole(int order) {
 }
 CASE(whole_word_after_an_acquired_half, "verified") { half_then_whole(__ATOMIC_ACQUIRE); }
 CASE(whole_word_older_than_its_half, "assertion") { half_then_whole(__ATOMIC_RELAXED); }
+
+CASE(sixteen_bytes_at_once, "verified") {
+  struct alignas(16) Pair {
+    long low, high;
+  };
+  std::atomic<Pair> pair{Pair{0, 0}};
+  const auto add = [&] {
+    Pair old = pair.load(kRelaxed);
+    while (!pair.compare_exchange_weak(old, {old.low + 1, old.high + 1})) assert(old.low == old.high);
+  };
+  together(add, add, [&] { pair.store({5, 5}); });
+  assert(pair.exchange({0, 0}).high >= 5);
+}
