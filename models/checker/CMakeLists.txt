@@ -16,7 +16,8 @@ target_include_directories(fencepost_engine INTERFACE "${PROJECT_SOURCE_DIR}")
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp runtime/interceptors/*.cpp)
 add_library(fencepost_runtime SHARED ${runtime_sources} runtime/stubs.S)
 target_link_libraries(fencepost_runtime PRIVATE fencepost_engine Boost::context)
-target_compile_options(fencepost_runtime PRIVATE -fno-plt -fno-semantic-interposition)
+# A project that includes this one may well be a debug build, and still wants a fast search.
+target_compile_options(fencepost_runtime PRIVATE -fno-plt -fno-semantic-interposition $<$<NOT:$<CONFIG:Release>>:-O2>)
 # Its own copy of libstdc++ keeps the runtime's state apart from the program's, which is reset for each execution.
 target_link_options(fencepost_runtime PRIVATE -static-libstdc++ "LINKER:-z,now,--gc-sections,-Bsymbolic"
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map")
