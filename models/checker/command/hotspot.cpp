@@ -7,7 +7,7 @@
 #include "models/checker/command/exit_code.hpp"
 #include "models/checker/command/json.hpp"
 #include "models/checker/command/progress_line.hpp"
-#include "models/checker/orders/tokens.hpp"
+#include "models/checker/driver/strings.hpp"
 #include "models/checker/report/words.hpp"
 
 namespace fencepost::checker {

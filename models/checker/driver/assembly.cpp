@@ -8,12 +8,11 @@
 #include <ranges>
 #include <utility>
 
+#include "models/checker/driver/strings.hpp"
 #include "models/checker/protocol/assembly_trap.hpp"
 
 namespace fencepost::checker {
 namespace {
-
-constexpr std::string_view kBlanks = " \t\r";
 
 #if defined(__x86_64__)
 constexpr std::string_view kCommentMark = "#";
@@ -40,11 +39,6 @@ constexpr auto kHarmless = std::to_array<std::string_view>({"prfm"});
 
 bool names_memory(std::string_view operands) { return operands.find('[') != std::string_view::npos; }
 #endif
-
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
 
 bool begins_with_any(std::string_view statement, const auto& prefixes) {
   // The assembler ignores case.
@@ -121,9 +115,7 @@ std::string trap_unseen_instructions(std::string_view assembly) {
   bool written_by_hand = false;
   bool follows_wide_load = false;
   LibraryClocks clocks;
-  for (std::size_t end = 0; !assembly.empty(); assembly.remove_prefix(std::min(end + 1, assembly.size()))) {
-    end = std::min(assembly.find('\n'), assembly.size());
-    const std::string_view line = assembly.substr(0, end);
+  for (const std::string_view line : split_lines(assembly)) {
     const std::string_view text = without_blanks(line);
     if (text == "#APP" || text == "//APP" || text.ends_with("Start of file scope inline assembly"))
       written_by_hand = true;

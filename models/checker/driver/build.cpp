@@ -12,6 +12,7 @@
 #include "models/checker/driver/liveness.hpp"
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
+#include "models/checker/driver/strings.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -76,8 +77,7 @@ std::filesystem::path compile_source(const BuildRequest& request, std::size_t in
 
 // Code that was compiled elsewhere would run unseen. A shared library's functions are caught when they are called.
 void refuse_foreign_code(const Words& flags, const std::string& linker_trace) {
-  std::istringstream lines(linker_trace);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string_view line : split_lines(linker_trace)) {
     const std::string name = std::filesystem::path(line).filename();
     const bool is_toolchains = name.starts_with("libgcc") || name.starts_with("libc_nonshared") ||
                                name.starts_with("libpthread") || name.starts_with("libgtest") ||

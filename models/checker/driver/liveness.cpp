@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/checker/driver/strings.hpp"
 #include "models/checker/protocol/dead_state.hpp"
 
 namespace fencepost::checker {
@@ -84,11 +85,10 @@ std::optional<DeadState> simple_memory(std::string_view operand) {
 
 class Listing {
  public:
-  explicit Listing(std::string_view assembly) : repeats_loads_(assembly.find("\t.addrsig") != std::string_view::npos) {
-    for (std::size_t end = 0; !assembly.empty(); assembly.remove_prefix(std::min(end + 1, assembly.size()))) {
-      end = std::min(assembly.find('\n'), assembly.size());
-      const std::string_view line = lines.emplace_back(assembly.substr(0, end));
-      if (line.starts_with(".L")) labels_[line.substr(0, line.find(':'))] = lines.size() - 1;
+  explicit Listing(std::string_view assembly)
+      : lines(split_lines(assembly)), repeats_loads_(assembly.find("\t.addrsig") != std::string_view::npos) {
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      if (lines[at].starts_with(".L")) labels_[lines[at].substr(0, lines[at].find(':'))] = at;
     }
   }
 

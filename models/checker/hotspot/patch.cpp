@@ -8,26 +8,20 @@
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
+#include "models/checker/driver/strings.hpp"
 
 namespace fencepost::checker {
 namespace {
 
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
-
 bool is_code(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(" \t\r"), line.size()));
+  line = without_indent(line);
   const bool in_comment = line == "*" || line.starts_with("* ") || line.starts_with("*/");
   return !line.empty() && !line.starts_with("//") && !in_comment && line != "/*";
 }
 
 /// Reads "@@ -7,2 +8,3 @@", in which a count of 1 is left out.
-Hunk hunk_of(const std::string& header) {
-  std::istringstream numbers(header.substr(header.find('+') + 1));
+Hunk hunk_of(std::string_view header) {
+  std::istringstream numbers(std::string(header.substr(header.find('+') + 1)));
   Hunk hunk{0, 1, false};
   numbers >> hunk.first;
   if (numbers.get() == ',') numbers >> hunk.count;
@@ -40,12 +34,14 @@ Hunk hunk_of(const std::string& header) {
 // Unlike `git diff`, these commands never refresh the index, and no setting changes what they print.
 Patch::Patch(std::filesystem::path checkout, const std::string& base) : checkout_(std::move(checkout)) {
   if (base.empty() || base.starts_with('-')) throw UsageError(fmt::format("--base: '{}' is not a revision", base));
-  commit_ = split(git({"merge-base", base, "HEAD"}), '\n').back();
-  for (const std::string& entry : split(git({"diff-index", "--relative", "--numstat", "-z", commit_, "--"}), '\0')) {
+  commit_ = split_lines(git({"merge-base", base, "HEAD"})).back();
+  const std::string changed = git({"diff-index", "--relative", "--numstat", "-z", commit_, "--"});
+  for (const std::string_view entry : split_lines(changed, '\0')) {
     const std::size_t name = entry.find('\t', entry.find('\t') + 1) + 1;
     if (!entry.starts_with("0\t0\t")) files_.push_back(checkout_ / entry.substr(name));
   }
-  for (const std::string& name : split(git({"ls-files", "--others", "--exclude-standard", "-z"}), '\0')) {
+  const std::string others = git({"ls-files", "--others", "--exclude-standard", "-z"});
+  for (const std::string_view name : split_lines(others, '\0')) {
     files_.push_back(untracked_.emplace_back(checkout_ / name));
   }
   std::ranges::sort(files_);
@@ -53,10 +49,11 @@ Patch::Patch(std::filesystem::path checkout, const std::string& base) : checkout
 
 std::vector<Hunk> Patch::hunks(const std::string& file) const {
   if (std::ranges::count(untracked_, file) > 0) {
-    return {{1, static_cast<int>(split(contents(file), '\n').size()), false}};
+    return {{1, static_cast<int>(split_lines(contents(file)).size()), false}};
   }
   std::vector<Hunk> hunks;
-  for (const std::string& line : split(git({"diff-index", "--text", "-U0", commit_, "--", file}), '\n')) {
+  const std::string diff = git({"diff-index", "--text", "-U0", commit_, "--", file});
+  for (const std::string_view line : split_lines(diff)) {
     if (line.starts_with("@@ ")) hunks.push_back(hunk_of(line));
     if (!hunks.empty() && line.starts_with('-') && is_code(line.substr(1))) hunks.back().removes_code = true;
   }

@@ -5,6 +5,7 @@
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/interrupt.hpp"
 #include "models/checker/driver/process.hpp"
+#include "models/checker/driver/strings.hpp"
 
 namespace fencepost::checker {
 namespace {

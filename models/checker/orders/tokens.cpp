@@ -7,6 +7,8 @@
 #include <map>
 #include <optional>
 
+#include "models/checker/driver/strings.hpp"
+
 namespace fencepost::checker {
 namespace {
 
@@ -65,8 +67,6 @@ std::optional<LineMarker> line_marker(std::string_view directive) {
 }
 
 }  // namespace
-
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 Tokens::Tokens(std::string_view text, const std::string& file, const Wanted& wanted) {
   std::map<std::string, const std::string*> entered;  // Null for a file that is not wanted.

@@ -15,8 +15,6 @@ struct Token {
   int line;
 };
 
-bool is_name_letter(char letter);
-
 /// The tokens of the wanted files, without comments and directives. Follows a preprocessor's line markers.
 /// `text` must outlive this.
 class Tokens {

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "models/checker/driver/strings.hpp"
+
 namespace fencepost::checker {
 namespace {
 

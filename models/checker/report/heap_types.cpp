@@ -1,7 +1,8 @@
 #include "models/checker/report/heap_types.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "models/checker/driver/strings.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -18,9 +19,7 @@ Die only_type(const std::vector<Die>& candidates, std::uint64_t block_size, bool
   return found;
 }
 
-bool in_type_name(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == ':';
-}
+bool in_type_name(char letter) { return is_name_letter(letter) || letter == ':'; }
 
 /// Reads "new T" or "new ns::T<...>[n]" on the line. A line with several may name only one type that fits.
 Die type_after_new(const DebugInfo& debug, const std::string& line, std::uint64_t block_size) {

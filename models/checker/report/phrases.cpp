@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "models/checker/driver/strings.hpp"
+
 namespace fencepost::checker {
 namespace {
 
@@ -105,7 +107,7 @@ Position position_of(const CallStack& stack, DebugInfo& debug) {
 Remark remark_at(const CallStack& stack, std::string text, DebugInfo& debug) {
   Remark remark{position_of(stack, debug), std::move(text), "", {}};
   const std::string line = source_text(remark.position);
-  remark.source = line.substr(std::min(line.find_first_not_of(" \t"), line.size()), 160);
+  remark.source = without_indent(line).substr(0, 160);
   Position last = remark.position;
   for (const Frame& frame : debug.frames(stack)) {
     if (frame.owner != Owner::kUser || (frame.position.file == last.file && frame.position.line == last.line)) continue;

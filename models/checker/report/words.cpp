@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/checker/driver/strings.hpp"
+
 namespace fencepost::checker {
 namespace {
 
@@ -100,11 +102,8 @@ std::string printable(std::string_view text) {
 
 std::string indented(std::string_view text, std::string_view margin) {
   std::string result;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+  for (const std::string_view line : split_lines(text))
     result += fmt::format("{}{}\n", line.empty() ? "" : margin, line);
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
   return result;
 }
 
