@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/build.hpp"
 #include "models/checker/driver/search.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
 namespace fencepost::checker {
 

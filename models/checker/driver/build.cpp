@@ -51,53 +51,7 @@ std::string run_compiler(const Words& command) {
   return std::move(finished.output);
 }
 
-void compile_to_assembly(const BuildRequest& request, const std::filesystem::path& source,
-                         const std::filesystem::path& assembly) {
-  Words command = compile_command(source, request.flags, request.volatile_is_atomic);
-  const std::string operand = source.string().starts_with('-') ? "./" + source.string() : source.string();
-  run_compiler(command += {"-S", operand, "-o", assembly});
-  const std::string scanned = mark_dead_state(trap_unseen_instructions(contents(assembly)));
-  write_file(assembly, fmt::format("{}\t.ident \"{}\"\n", scanned, kCheckedMark));
-}
-
-void assemble(const std::filesystem::path& assembly, const std::filesystem::path& object) {
-  Words command = compiler_for(true);
-  run_compiler(command += {"-c", assembly, "-o", object});
-}
-
-// Returns the file to link.
-std::filesystem::path compile_source(const BuildRequest& request, std::size_t index, bool links_as_c) {
-  std::filesystem::path assembly = fmt::format("{}.{}.s", request.output.string(), index);
-  compile_to_assembly(request, request.sources[index], assembly);
-  if (is_c_source(request.sources[index]) == links_as_c) return assembly;
-  std::filesystem::path object = std::filesystem::path(assembly).replace_extension(".o");
-  assemble(assembly, object);
-  return object;
-}
-
-// Code that was compiled elsewhere would run unseen. A shared library's functions are caught when they are called.
-void refuse_foreign_code(const Words& flags, const std::string& linker_trace) {
-  for (const std::string_view line : split_lines(linker_trace)) {
-    const std::string name = std::filesystem::path(line).filename();
-    const bool is_toolchains = name.starts_with("libgcc") || name.starts_with("libc_nonshared") ||
-                               name.starts_with("libpthread") || name.starts_with("libgtest") ||
-                               name.starts_with("libgmock");
-    const bool is_archive =
-        name.ends_with(".a") && std::filesystem::exists(line) && std::filesystem::file_size(line) > 8;
-    if ((is_archive && !is_toolchains) || (name.ends_with(".o") && std::ranges::count(flags, line) != 0)) {
-      if (contents(line).find(kCheckedMark) != std::string::npos) continue;
-      throw UsageError(fmt::format("{} was not compiled for checking: give its sources instead", line));
-    }
-  }
-}
-
-}  // namespace
-
-std::filesystem::path support_folder() {
-  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / FENCEPOST_SUPPORT_FROM_BIN)
-      .lexically_normal();
-}
-
+// The compiler for a source file and all its flags, without the file and what to make of it.
 Words compile_command(const std::filesystem::path& source, const Words& flags, bool volatile_is_atomic) {
   const bool is_c = is_c_source(source);
   Words command = compiler_for(is_c);
@@ -153,6 +107,62 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
                      fmt::format("--param=tsan-instrument-func-entry-exit={}", volatiles)};
 }
 
+void compile_to_assembly(const BuildRequest& request, const std::filesystem::path& source,
+                         const std::filesystem::path& assembly) {
+  Words command = compile_command(source, request.flags, request.volatile_is_atomic);
+  const std::string operand = source.string().starts_with('-') ? "./" + source.string() : source.string();
+  run_compiler(command += {"-S", operand, "-o", assembly});
+  const std::string scanned = mark_dead_state(trap_unseen_instructions(contents(assembly)));
+  write_file(assembly, fmt::format("{}\t.ident \"{}\"\n", scanned, kCheckedMark));
+}
+
+void assemble(const std::filesystem::path& assembly, const std::filesystem::path& object) {
+  Words command = compiler_for(true);
+  run_compiler(command += {"-c", assembly, "-o", object});
+}
+
+// Returns the file to link.
+std::filesystem::path compile_source(const BuildRequest& request, std::size_t index, bool links_as_c) {
+  std::filesystem::path assembly = fmt::format("{}.{}.s", request.output.string(), index);
+  compile_to_assembly(request, request.sources[index], assembly);
+  if (is_c_source(request.sources[index]) == links_as_c) return assembly;
+  std::filesystem::path object = std::filesystem::path(assembly).replace_extension(".o");
+  assemble(assembly, object);
+  return object;
+}
+
+// Code that was compiled elsewhere would run unseen. A shared library's functions are caught when they are called.
+void refuse_foreign_code(const Words& flags, const std::string& linker_trace) {
+  for (const std::string_view line : split_lines(linker_trace)) {
+    const std::string name = std::filesystem::path(line).filename();
+    const bool is_toolchains = name.starts_with("libgcc") || name.starts_with("libc_nonshared") ||
+                               name.starts_with("libpthread") || name.starts_with("libgtest") ||
+                               name.starts_with("libgmock");
+    const bool is_archive =
+        name.ends_with(".a") && std::filesystem::exists(line) && std::filesystem::file_size(line) > 8;
+    if ((is_archive && !is_toolchains) || (name.ends_with(".o") && std::ranges::count(flags, line) != 0)) {
+      if (contents(line).find(kCheckedMark) != std::string::npos) continue;
+      throw UsageError(fmt::format("{} was not compiled for checking: give its sources instead", line));
+    }
+  }
+}
+
+}  // namespace
+
+std::filesystem::path support_folder() {
+  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / FENCEPOST_SUPPORT_FROM_BIN)
+      .lexically_normal();
+}
+
+Finished preprocess(const std::filesystem::path& source, const Words& flags) {
+  const ScratchFolder folder;
+  Words command = compile_command(source, flags, false);
+  Finished finished =
+      run_and_capture(command += {"-w", "-E", std::filesystem::absolute(source), "-o", folder / "expanded"});
+  if (finished.status == 0) finished.output = contents(folder / "expanded");
+  return finished;
+}
+
 void compile_object(const BuildRequest& request) {
   const ScratchFolder folder;
   compile_to_assembly(request, request.sources.at(0), folder / "object.s");
@@ -160,11 +170,6 @@ void compile_object(const BuildRequest& request) {
 }
 
 void build(const BuildRequest& request) {
-  for (const std::filesystem::path& source : request.sources) {
-    if (!std::filesystem::exists(source)) throw UsageError(fmt::format("{}: no such file", source.string()));
-    if (std::filesystem::is_directory(source))
-      throw UsageError(fmt::format("{} is a directory, not a source file", source.string()));
-  }
   const bool links_as_c = std::ranges::all_of(request.sources, is_c_source);
   Words command = compiler_for(links_as_c);
   if (is_clang(command)) command += {"-Qunused-arguments"};

@@ -2,16 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-namespace fencepost::checker {
+#include "models/checker/driver/process.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
-/// Bad usage, or a program that does not compile. The command prints it and exits with 2.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+namespace fencepost::checker {
 
 struct BuildRequest {
   std::vector<std::filesystem::path> sources;
@@ -26,9 +23,8 @@ void build(const BuildRequest& request);
 /// Compiles one source to an object file, which `build` accepts among its flags.
 void compile_object(const BuildRequest& request);
 
-/// The compiler for a source file and all its flags, without the file and what to make of it.
-std::vector<std::string> compile_command(const std::filesystem::path& source, const std::vector<std::string>& flags,
-                                         bool volatile_is_atomic = false);
+/// The source as the compiler sees it, with line markers. If the status is not 0, the compiler's diagnostics instead.
+Finished preprocess(const std::filesystem::path& source, const std::vector<std::string>& flags);
 
 /// Holds the runtime and the headers that checked programs are compiled with.
 std::filesystem::path support_folder();

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <initializer_list>
 
-#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
 namespace fencepost::checker {
 namespace {

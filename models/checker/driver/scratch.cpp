@@ -6,7 +6,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
 namespace fencepost::checker {
 

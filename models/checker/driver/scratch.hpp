@@ -1,4 +1,4 @@
-// Temporary files.
+// Temporary folders, and whole files as strings.
 #pragma once
 
 #include <filesystem>

@@ -11,12 +11,12 @@
 #include <string_view>
 #include <system_error>
 
-#include "models/checker/driver/build.hpp"
 #include "models/checker/driver/clock.hpp"
 #include "models/checker/driver/fuzz.hpp"
 #include "models/checker/driver/interrupt.hpp"
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
 namespace fencepost::checker {
 namespace {

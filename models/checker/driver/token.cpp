@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/usage_error.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "models/checker/driver/build.hpp"
-#include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
 #include "models/checker/orders/tokens.hpp"
 
@@ -67,12 +66,10 @@ bool Jdk::is_replaced(const std::filesystem::path& file) const {
 }
 
 std::set<std::string> inputs_of(const std::filesystem::path& source, const std::vector<std::string>& flags) {
-  const ScratchFolder folder;
-  std::vector<std::string> command = compile_command(source, flags);
-  command.insert(command.end(), {"-E", std::filesystem::absolute(source), "-o", folder / "expanded"});
+  const Finished expanded = preprocess(source, flags);
   std::set<std::string> files;
-  if (run_and_capture(command).status != 0) return files;
-  const Tokens markers(contents(folder / "expanded"), "", [&](const std::string& file) {
+  if (expanded.status != 0) return files;
+  const Tokens markers(expanded.output, "", [&](const std::string& file) {
     files.insert(file);
     return false;
   });

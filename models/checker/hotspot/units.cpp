@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "models/checker/driver/build.hpp"
+#include "models/checker/driver/usage_error.hpp"
 #include "models/checker/hotspot/jdk.hpp"
 
 namespace fencepost::checker {

@@ -4,7 +4,6 @@
 
 #include "models/checker/driver/build.hpp"
 #include "models/checker/driver/interrupt.hpp"
-#include "models/checker/driver/process.hpp"
 #include "models/checker/driver/strings.hpp"
 
 namespace fencepost::checker {
@@ -76,14 +75,10 @@ Scenario::Scenario(const std::filesystem::path& source, const std::vector<std::s
 
 // Reads the preprocessor's output, so that macros are expanded and code under a false #if is gone.
 void Scenario::read_source(const std::vector<std::string>& flags) {
-  const std::filesystem::path expanded = folder_ / "expanded";
-  std::vector<std::string> command = compile_command(source_, flags);
-  command.insert(command.end(), {"-w", "-E", std::filesystem::absolute(source_), "-o", expanded});
-  if (const Finished preprocessor = run_and_capture(command); preprocessor.status != 0) {
-    throw UsageError(preprocessor.output);
-  }
-  const std::string text = contents(expanded);
-  const Tokens tokens(text, "", [&](const std::string& file) { return debug_->dialect().owner(file) == Owner::kUser; });
+  const Finished expanded = preprocess(source_, flags);
+  if (expanded.status != 0) throw UsageError(expanded.output);
+  const Tokens tokens(expanded.output, "",
+                      [&](const std::string& file) { return debug_->dialect().owner(file) == Owner::kUser; });
   written_ = written_calls(tokens);
   files_.insert(tokens.files().begin(), tokens.files().end());
 }
