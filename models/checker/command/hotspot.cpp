@@ -59,7 +59,7 @@ std::string orders_text(const std::vector<Judgement>& judgements) {
              (other.site.order != Order::kRelaxed || other.site.role < judgement.site.role);
     };
     if (judgement.site.order == Order::kRelaxed && std::ranges::any_of(judgements, says_more)) continue;
-    text += to_text(judgement, {}, false);
+    text += to_text(judgement, false);
   }
   if (std::ranges::count(judgements, Status::kCanWeaken, &Judgement::status) > 0) {
     text += "can-weaken holds for the bundled scenarios. Other code in the JVM may rely on the order.\n";

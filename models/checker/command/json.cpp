@@ -63,14 +63,9 @@ Json check_json(const CheckReport& report) {
           {"text", to_text(report)}};
 }
 
-std::string_view standard_word(Order order) {
-  static const Dialect standard;
-  return standard.word(order);
-}
-
 Json evidence_json(const Evidence& evidence) {
   const bool race = evidence.kind == FaultKind::kNone;
-  return {{"order", standard_word(evidence.order)},
+  return {{"order", word(evidence.order)},
           {"scenario", evidence.scenario.string()},
           {"kind", race ? "load-buffering" : word(evidence.kind)},
           {"message", evidence.finding.headline},
@@ -91,9 +86,9 @@ Json site_json(const Judgement& judgement) {
   Json json = located(site.position);
   json.update({{"column", site.position.column},
                {"operation", word(site.role)},
-               {"order", standard_word(site.order)},
+               {"order", word(site.order)},
                {"status", word(judgement.status)},
-               {"suggested", or_null(judgement.suggested ? standard_word(*judgement.suggested) : "")},
+               {"suggested", or_null(judgement.suggested ? word(*judgement.suggested) : "")},
                {"given_suggestions", judgement.given_suggestions},
                {"cause", or_null(judgement.cause)},
                {"wrapper", or_null(judgement.wrapper)},
@@ -117,7 +112,7 @@ Json survey_json(const Survey& survey) {
   return {{"verdict", word(survey.verdict)},
           {"model", word(survey.model)},
           {"sites", std::move(sites)},
-          {"assumptions", survey.dialect.assumptions},
+          {"assumptions", survey.assumptions},
           {"scenarios", std::move(scenarios)},
           {"seconds", {{"compile", survey.compile_seconds}, {"total", survey.seconds}}}};
 }

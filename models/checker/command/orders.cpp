@@ -19,13 +19,13 @@ std::size_t count_sites(const Survey& survey, Status status) {
   return static_cast<std::size_t>(std::ranges::count(survey.sites, status, &Judgement::status));
 }
 
-std::string evidence_text(const Evidence& evidence, const Dialect& dialect, bool whole) {
+std::string evidence_text(const Evidence& evidence, bool whole) {
   const char* on_x86 = evidence.on_x86 == OnX86::kHidden    ? "x86-64 would hide it"
                        : evidence.on_x86 == OnX86::kUnknown ? "not known whether x86-64 would hide it"
                                                             : "x86-64 would not hide it";
   const Finding& finding = evidence.finding;
   const std::string where = finding.remarks.empty() ? "" : to_text(finding.remarks.back().position);
-  return fmt::format("    as {}, {} fails: {}{}{}; {}\n{}", dialect.word(evidence.order), evidence.scenario.string(),
+  return fmt::format("    as {}, {} fails: {}{}{}; {}\n{}", word(evidence.order), evidence.scenario.string(),
                      evidence.kind == FaultKind::kNone ? "load-buffering race" : finding.headline,
                      where.empty() ? "" : ", at ", where, on_x86,
                      whole ? indented(to_text(finding), "        ") + "\n" : "");
@@ -73,16 +73,16 @@ std::string to_text(const Evidence& evidence) {
                      race ? "" : "\n" + hardware_verdict(evidence.kind, evidence.on_x86) + "\n");
 }
 
-std::string to_text(const Judgement& judgement, const Dialect& dialect, bool counterexamples) {
+std::string to_text(const Judgement& judgement, bool counterexamples) {
   const SourceSite& site = judgement.site;
-  std::string text = fmt::format("{}: {}: {} {}", to_text(site.position), word(judgement.status), word(site.role),
-                                 dialect.word(site.order));
-  if (judgement.suggested) text += " -> " + dialect.word(*judgement.suggested);
+  std::string text =
+      fmt::format("{}: {}: {} {}", to_text(site.position), word(judgement.status), word(site.role), word(site.order));
+  if (judgement.suggested) text += fmt::format(" -> {}", word(*judgement.suggested));
   if (!judgement.wrapper.empty()) text += fmt::format(" (in {})", judgement.wrapper);
   if (judgement.given_suggestions) text += ", once the suggestions above are taken";
   if (!judgement.cause.empty()) text += fmt::format(" ({})", judgement.cause);
   text += '\n';
-  for (const Evidence& evidence : judgement.evidence) text += evidence_text(evidence, dialect, counterexamples);
+  for (const Evidence& evidence : judgement.evidence) text += evidence_text(evidence, counterexamples);
   return text + callers_text(judgement);
 }
 
@@ -93,9 +93,9 @@ std::string to_text(const Survey& survey, bool counterexamples) {
     text += fmt::format("{}: {} as written: {}\n{}\n", source.string(), word(result.verdict), finding.headline,
                         to_text(finding));
   }
-  for (const Judgement& judgement : survey.sites) text += to_text(judgement, survey.dialect, counterexamples);
+  for (const Judgement& judgement : survey.sites) text += to_text(judgement, counterexamples);
   return printable(text + (survey.sites.empty() ? "" : "\n") + summary_text(survey, counterexamples)) +
-         assumptions_text(survey.dialect.assumptions);
+         assumptions_text(survey.assumptions);
 }
 
 int run_orders(OrdersOptions options) {

@@ -13,7 +13,7 @@ std::string_view word(Status status);
 /// The whole counterexample or load-buffering race.
 std::string to_text(const Evidence& evidence);
 
-std::string to_text(const Judgement& judgement, const Dialect& dialect, bool counterexamples);
+std::string to_text(const Judgement& judgement, bool counterexamples);
 std::string to_text(const Survey& survey, bool counterexamples);
 
 struct OrdersOptions : SurveyRequest {

@@ -104,7 +104,7 @@ Survey survey(const SurveyRequest& request) {
     scenarios[index] = std::make_unique<Scenario>(request.sources[index], request.flags, each, request.dialect, limit);
   });
 
-  Survey result{worst_verdict(scenarios), each.model, request.dialect, {}, {}, 0, 0};
+  Survey result{worst_verdict(scenarios), each.model, request.dialect.assumptions, {}, {}, 0, 0};
   for (const auto& scenario : scenarios) {
     result.scenarios.push_back({scenario->source(), scenario->as_written(),
                                 explain(scenario->as_written(), scenario->program(), request.dialect)});

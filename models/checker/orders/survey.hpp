@@ -31,7 +31,7 @@ struct ScenarioReport {
 struct Survey {
   Verdict verdict;  ///< Of the scenarios as written.
   Model model;
-  Dialect dialect;
+  std::vector<std::string> assumptions;
   std::vector<ScenarioReport> scenarios;
   std::vector<Judgement> sites;  ///< In source order.
   double compile_seconds;        ///< Summed over the scenarios.

@@ -177,7 +177,7 @@ class Narrator {
 void add_load_buffering(const LoadBufferingRace& race, DebugInfo& debug, Finding& finding) {
   Names names(debug, {&race.read, &race.onward, &race.write});
   const auto add = [&](const Step& step, std::string_view verb, std::string_view why) {
-    const std::string action = fmt::format("{} {} ({})", verb, names.place(step), debug.dialect().word(step.order));
+    const std::string action = fmt::format("{} {} ({})", verb, names.place(step), word(step.order));
     const std::string thread = names.thread(step.thread);
     finding.remarks.push_back(remark_at(step.stack, fmt::format("{} {}{}", thread, action, why), debug));
     return to_text(finding.remarks.back().position);
@@ -186,11 +186,9 @@ void add_load_buffering(const LoadBufferingRace& race, DebugInfo& debug, Finding
   const std::string onward = add(race.onward, "then writes", ", which AArch64 may make visible before that read");
   add(race.write, "can then write", ", and the read may see it");
   finding.notes = names.legend();
-  const Dialect& dialect = debug.dialect();
   finding.notes.push_back(fmt::format("To remove the race, make the read at {} {}, or the write at {} {}.", read,
-                                      dialect.word(releases(race.read.order) ? Order::kAcqRel : Order::kAcquire),
-                                      onward,
-                                      dialect.word(acquires(race.onward.order) ? Order::kAcqRel : Order::kRelease)));
+                                      word(releases(race.read.order) ? Order::kAcqRel : Order::kAcquire), onward,
+                                      word(acquires(race.onward.order) ? Order::kAcqRel : Order::kRelease)));
 }
 
 }  // namespace

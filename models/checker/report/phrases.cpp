@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/checker/driver/strings.hpp"
+#include "models/checker/report/words.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -15,7 +16,7 @@ std::string order_phrase(const Step& step, DebugInfo& debug) {
   const std::size_t user = first_user_frame(frames);
   const bool in_library = user < frames.size() && calls_library(frames, user);
   const std::string callee = in_library ? std::string(frames[user - 1].function.stem()) : wrapper_called(frames, user);
-  return fmt::format("({}{}{})", debug.dialect().word(step.order), callee.empty() ? "" : ", in ", callee);
+  return fmt::format("({}{}{})", word(step.order), callee.empty() ? "" : ", in ", callee);
 }
 
 }  // namespace

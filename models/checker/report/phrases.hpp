@@ -8,7 +8,7 @@
 
 namespace fencepost::checker {
 
-/// What follows the thread's name: "stores 1 to ready (release)".
+/// What follows the thread's name: "stores ready = 1 (release)".
 std::string action_of(const Step& step, DebugInfo& debug, Names& names);
 
 /// The same for a step of Trace::stuck: "waits for lock, which thread 1 holds".

@@ -1,14 +1,11 @@
 // Positions in source files, and whose code a file is.
 #pragma once
 
-#include <array>
 #include <compare>
 #include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
-
-#include "models/checker/engine/terms.hpp"
 
 namespace fencepost::checker {
 
@@ -38,15 +35,13 @@ enum class Owner : std::uint8_t {
   kLibrary,
 };
 
-/// How a code base writes its atomic operations. Folders are absolute and canonical.
+/// Which files are a code base's own, and which wrap its atomic operations. Folders are absolute and canonical.
 struct Dialect {
   std::vector<std::filesystem::path> wrappers;  ///< Operations in here are reported at their callers.
   std::vector<std::filesystem::path> own;       ///< The user's code, even if it is installed as a library.
-  std::array<std::string, 5> order_words{"relaxed", "acquire", "release", "acq_rel", "seq_cst"};
-  std::vector<std::string> assumptions;  ///< What the wrappers take on trust, which every result repeats.
+  std::vector<std::string> assumptions;         ///< What the wrappers take on trust, which every result repeats.
 
   Owner owner(const std::string& file) const;
-  const std::string& word(Order order) const { return order_words.at(static_cast<std::size_t>(order)); }
 };
 
 }  // namespace fencepost::checker

@@ -37,6 +37,8 @@ std::size_t printable_length(std::string_view text) {
 
 std::string_view word(Model model) { return kModelNames.at(static_cast<std::size_t>(model)); }
 
+std::string_view word(Order order) { return pick(order, {"relaxed", "acquire", "release", "acq_rel", "seq_cst"}); }
+
 std::string_view word(Verdict verdict) { return pick(verdict, {"verified", "violation", "inconclusive"}); }
 
 std::string_view word(FaultKind kind) {

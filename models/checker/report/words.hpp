@@ -16,6 +16,7 @@ namespace fencepost::checker {
 inline constexpr std::array<std::string_view, 4> kModelNames{"c++20", "rc11", "x86-64", "sc"};
 
 std::string_view word(Model model);
+std::string_view word(Order order);
 std::string_view word(Verdict verdict);
 std::string_view word(FaultKind kind);
 std::string_view word(OnX86 answer);
