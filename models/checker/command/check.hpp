@@ -2,29 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/hardware.hpp"
-#include "models/checker/driver/search.hpp"
-#include "models/checker/report/finding.hpp"
+#include "models/checker/report/check_report.hpp"
 
 namespace fencepost::checker {
-
-struct CheckReport {
-  Model model;
-  SearchResult result;
-  Finding finding;  ///< Empty if the verdict is `verified`.
-  std::optional<OnX86> on_x86;
-  std::string token;
-  double compile_seconds = 0;
-  double explore_seconds = 0;
-  std::vector<std::string> assumptions = {};
-};
-
-/// Searches a built program, and explains the result.
-CheckReport check(const SearchRequest& request, const Dialect& dialect, bool all_steps = false);
 
 std::string to_text(const CheckReport& report);
 

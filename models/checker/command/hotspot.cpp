@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "models/checker/command/check.hpp"
 #include "models/checker/command/exit_code.hpp"
 #include "models/checker/command/json.hpp"
+#include "models/checker/command/orders.hpp"
 #include "models/checker/command/progress_line.hpp"
 #include "models/checker/driver/strings.hpp"
 #include "models/checker/report/words.hpp"
@@ -103,19 +105,17 @@ std::string extent_of(const UnitReview& unit) {
 std::string verdict_text(const Review& review) {
   std::size_t checked = 0;
   std::size_t verified = 0;
-  std::uint64_t executions = 0;
   for (const UnitReview& unit : review.units) {
     if (unit.runs.empty()) continue;
     ++checked;
     if (unit.worst().verdict() == Verdict::kVerified) ++verified;
-    executions += unit.executions();
   }
   std::string text = fmt::format("{}: ", word(review.verdict));
   text += checked == 0 ? "no unit was checked" : fmt::format("{} of {} verified", verified, counted(checked, "unit"));
   if (!review.base.empty()) text += fmt::format(", for the changes since {}", review.base.substr(0, 12));
   if (std::ranges::any_of(review.unreached, &Unreached::in_hotspot)) text += "; some changes were not reached";
   text += fmt::format("\ncovered: {} of debug and product builds under --model {} in {:.1f} s\n",
-                      counted(executions, "execution"), word(review.model), review.seconds);
+                      counted(review.executions(), "execution"), word(review.model), review.seconds);
   return review.verdict == Verdict::kVerified ? fmt::format("{}{}\n", text, coverage(review.model)) : text;
 }
 

@@ -136,10 +136,8 @@ Json unit_json(const UnitReview& unit) {
 Json review_json(const Review& review) {
   Json units = Json::array();
   Json kind;
-  std::uint64_t executions = 0;
   for (const UnitReview& unit : review.units) {
     units.push_back(unit_json(unit));
-    executions += unit.executions();
     if (kind.is_null() && !unit.runs.empty() && unit.worst().report) {
       kind = or_null(word(unit.worst().report->result.results->trace.kind));
     }
@@ -151,7 +149,7 @@ Json review_json(const Review& review) {
     unreached.push_back({{"file", short_path(each.file)}, {"lines", each.lines}, {"cause", each.cause}});
   }
   return {
-      {"verdict", word(review.verdict)}, {"kind", std::move(kind)},           {"executions", executions},
+      {"verdict", word(review.verdict)}, {"kind", std::move(kind)},           {"executions", review.executions()},
       {"model", word(review.model)},     {"base", or_null(review.base)},      {"units", std::move(units)},
       {"sites", std::move(sites)},       {"unreached", std::move(unreached)}, {"seconds", {{"total", review.seconds}}},
       {"markdown", to_markdown(review)}};

@@ -230,6 +230,12 @@ std::uint64_t UnitReview::executions() const {
   return sum;
 }
 
+std::uint64_t Review::executions() const {
+  std::uint64_t sum = 0;
+  for (const UnitReview& unit : units) sum += unit.executions();
+  return sum;
+}
+
 Review review(const ReviewRequest& request) { return Reviewer(request).run(); }
 
 }  // namespace fencepost::checker

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/command/check.hpp"
 #include "models/checker/orders/judgement.hpp"
+#include "models/checker/report/check_report.hpp"
 
 namespace fencepost::checker {
 
@@ -63,6 +63,8 @@ struct Review {
   std::vector<Judgement> orders;  ///< Of the changed lines.
   std::vector<Unreached> unreached;
   double seconds;
+
+  std::uint64_t executions() const;
 };
 
 Review review(const ReviewRequest& request);
