@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "models/checker/command/build.hpp"
 #include "models/checker/command/exit_code.hpp"
 #include "models/checker/command/json.hpp"
 #include "models/checker/command/progress_line.hpp"
@@ -42,16 +43,6 @@ std::string counts_text(const CheckReport& report) {
   return fmt::format("{} under --model {} in {:.2f} s",
                      counted(report.result.results->executions + faulty, "execution"), word(report.model),
                      report.explore_seconds);
-}
-
-/// Replaces only a program, so that a slip such as "--save a.cpp b.cpp" cannot overwrite a source.
-void save_program(const std::filesystem::path& program, const std::filesystem::path& file) {
-  if (exists(file) && !contents(file).starts_with("\177ELF")) {
-    throw UsageError(fmt::format("--save: '{}' exists, and is not a program", file.string()));
-  }
-  std::error_code error;
-  copy_file(program, file, std::filesystem::copy_options::overwrite_existing, error);
-  if (error) throw UsageError(fmt::format("cannot write '{}': {}", file.string(), error.message()));
 }
 
 /// A failure here is reported, but leaves the verdict and the exit code alone.
@@ -98,7 +89,7 @@ int run_check(CheckOptions options) {
     options.search.program = folder / "program";
     unless_interrupted([&] {
       build({options.sources, options.flags, options.search.program, options.search.volatile_is_atomic});
-      if (!options.save.empty()) save_program(options.search.program, options.save);
+      if (!options.save.empty()) save_program(options.search.program, "--save", options.save);
     });
   }
   const double compile_seconds = options.sources.empty() ? 0 : compiling.seconds();

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "models/checker/command/options.hpp"
 #include "models/checker/driver/search.hpp"
 #include "models/checker/driver/usage_error.hpp"
 
@@ -21,10 +22,7 @@ class FuzzOptions {
     command.get_option("--time-limit")->description("Stop fuzzing after this long (default: 60)");
     command.add_option("--corpus", corpus_, "Resume from the inputs in this folder, and keep new ones there")
         ->type_name("DIR");
-    command.add_option("--input", inputs_, "Only run this input or folder, and add what is useful to --corpus")
-        ->allow_extra_args(false)
-        ->check(CLI::Validator(CLI::ExistingPath).description(""))
-        ->type_name("PATH");
+    add_paths(command, "--input", inputs_, "Only run this input or folder, and add what is useful to --corpus");
     command.add_option("--save-input", crash_, "Write a faulty input, shrunk, to this new file")->type_name("FILE");
     command.add_option("--memory-limit", memory_limit_, "Stop if a job needs more than this (default: 2048)")
         ->check(CLI::Range(1U, 1U << 30U).description(""))
@@ -38,9 +36,7 @@ class FuzzOptions {
     if (search.max_executions == 0 && !search.time_limit && inputs_.empty()) search.time_limit = kDefaultSeconds;
     if (crash_.empty()) return;
     if (exists(search.fuzz.crash)) throw UsageError(fmt::format("--save-input: '{}' already exists", crash_));
-    if (!is_directory(absolute(search.fuzz.crash).parent_path())) {
-      throw UsageError(fmt::format("--save-input: there is no folder '{}'", search.fuzz.crash.parent_path().string()));
-    }
+    require_folder_for("--save-input", search.fuzz.crash);
   }
 
  private:

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import time
@@ -140,6 +141,17 @@ class Verdicts(unittest.TestCase):
             self.assertIn(at("dekker.c", "unused").replace("dekker", "é b") + ": unreached", result.stdout)
             self.assertIn("| assert(mine + seen > 0);\n", result.stdout)
         self.assertEqual([path.name for path in folder.iterdir()], ["é b.c"])
+
+
+class Saving(unittest.TestCase):
+    def test_a_running_program_can_be_replaced(self) -> None:
+        program = new_folder() / "program"
+        for command, option in (("check", "--save"), ("build", "-o")):
+            program.unlink(missing_ok=True)
+            shutil.copy("/bin/cat", program)
+            with subprocess.Popen([program], stdin=subprocess.PIPE):
+                self.assertEqual(run(command, "dekker.c", option, program).stderr, "")
+            self.assertEqual(run("check", "--built", program).returncode, VERIFIED)
 
 
 class Replay(unittest.TestCase):
