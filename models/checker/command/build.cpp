@@ -22,7 +22,7 @@ int run_build(BuildRequest request) {
   const ScratchFolder folder;
   const std::filesystem::path file = std::exchange(request.output, folder / "program");
   refuse_unless_program("-o", file);  // Before the compiler's time is spent.
-  unless_interrupted([&] { build(request); });
+  fail_if_interrupted([&] { build(request); });
   save_program(request.output, "-o", file);
   return 0;
 }

@@ -38,7 +38,7 @@ int run_launcher(std::vector<std::string> command) {
     request.flags.emplace_back("-UNDEBUG");  // A release build must not switch off what the checker looks for.
   }
   try {
-    unless_interrupted([&] { source ? compile_object(request) : build(request); });
+    fail_if_interrupted([&] { source ? compile_object(request) : build(request); });
   } catch (const UsageError&) {
     std::filesystem::remove(request.output);  // A program that was refused must not look up to date.
     throw;

@@ -30,4 +30,9 @@ void unless_interrupted(const std::function<void()>& step) {
   }
 }
 
+void fail_if_interrupted(const std::function<void()>& step) {
+  unless_interrupted(step);
+  if (interrupted()) throw UsageError("interrupted");
+}
+
 }  // namespace fencepost::checker

@@ -15,6 +15,7 @@ from fencepost_command import CLANG, FENCEPOST, GCC, INCONCLUSIVE, PROGRAMS, USA
 from fencepost_command import at, built, main, new_folder, run, run_json
 
 FIELDS = {"verdict", "kind", "executions", "blocked", "outcomes", "load_buffering", "seconds"}
+INTERRUPTED_COMPILER = "kill -INT $PPID; exit 130"
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -211,10 +212,23 @@ class Stopping(unittest.TestCase):
         wait_until(lambda: processes_of(built("faults.cpp")) == 0)
 
     def test_ctrl_c_while_compiling(self) -> None:
-        compiler = script("kill -INT $PPID; exit 130")
+        compiler = script(INTERRUPTED_COMPILER)
         for command in ("check", "orders"):
             code, report = run_json(command, "dekker.c", env={"CC": str(compiler)})
             self.assertEqual((code, report["verdict"]), (INCONCLUSIVE, "inconclusive"))
+
+    def test_an_interrupted_build_keeps_the_earlier_program(self) -> None:
+        program = Path(shutil.copy(built("dekker.c"), new_folder()))
+        result = run("build", "-o", program, "dekker.c", env={"CC": str(script(INTERRUPTED_COMPILER))})
+        self.assertEqual((result.returncode, result.stderr), (USAGE, "fencepost: interrupted\n"))
+        self.assertEqual(program.read_bytes(), built("dekker.c").read_bytes())
+
+    def test_an_interrupted_launch_does_not_pass_off_an_earlier_object(self) -> None:
+        stale = new_folder() / "dekker.o"
+        stale.touch()
+        result = run("launch", "--", script(INTERRUPTED_COMPILER), "-o", stale, "-c", "dekker.c")
+        self.assertEqual((result.returncode, result.stderr), (USAGE, "fencepost: interrupted\n"))
+        self.assertFalse(stale.exists())
 
     def test_workers_do_not_outlive_a_killed_command(self) -> None:
         command = self.start_endless(new_folder())
