@@ -42,9 +42,11 @@ std::string first_lines(const std::string& text) {
 Section failure_section(const Review& review, const UnitReview& unit) {
   const ScenarioRun& worst = unit.worst();
   std::string text = indented(worst.report ? to_text(*worst.report) : first_lines(worst.error), "");
-  text +=
-      fmt::format("This scenario alone: fencepost check --model {} --jdk {} {}{}\n", word(review.model),
-                  shell_word(review.tree), shell_word(short_path(worst.source)), worst.product ? " -- -DPRODUCT" : "");
+  std::string flags;
+  for (const std::string& flag : review.flags) flags += " " + shell_word(flag);
+  if (worst.product) flags += " -DPRODUCT";
+  text += fmt::format("This scenario alone: fencepost check --model {} --jdk {} {}{}{}\n", word(review.model),
+                      shell_word(review.tree), shell_word(short_path(worst.source)), flags.empty() ? "" : " --", flags);
   for (const ScenarioRun& run : unit.runs) {
     if (&run == &worst || !run.report || run.verdict() == Verdict::kVerified) continue;
     text += fmt::format("Also {}: {}\n", run.name(), run.report->finding.headline);

@@ -33,7 +33,7 @@ class Reviewer {
   Review run() {
     choose_units();
     for_each_run("checking", [&](ScenarioRun& run) { check_run(run); });
-    Review review{Verdict::kVerified, request_.search.model, request_.tree, "", {}, {}, {}, 0};
+    Review review{Verdict::kVerified, request_.search.model, request_.tree, request_.flags, "", {}, {}, {}, 0};
     if (patch_) {
       review.base = patch_->commit();
       review.unreached = find_unreached();

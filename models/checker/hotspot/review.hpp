@@ -58,7 +58,8 @@ struct Review {
   Verdict verdict;
   Model model;
   std::filesystem::path tree;
-  std::string base;  ///< The commit compared with, if there is one.
+  std::vector<std::string> flags;  ///< The user's.
+  std::string base;                ///< The commit compared with, if there is one.
   std::vector<UnitReview> units;
   std::vector<Judgement> orders;  ///< Of the changed lines.
   std::vector<Unreached> unreached;

@@ -34,11 +34,12 @@ class WholeTree(unittest.TestCase):
     def test_a_fault_is_shown_at_the_trees_line_in_its_words(self) -> None:
         tree = Tree()
         line = tree.edit(COUNTER, "release_store_fence", "release_store")
-        result = run("hotspot", tree.root, "GlobalCounter", "--markdown")
+        result = run("hotspot", tree.root, "GlobalCounter", "--markdown", "--", "-DNOTE=a b")
         self.assertEqual(result.returncode, VIOLATION)
         self.assertIn("| GlobalCounter | violation |", result.stdout)
         self.assertRegex(result.stdout, rf"{COUNTER}:{line} .*in release_store\)")
         self.assertIn(f"--jdk '{tree.root}'", result.stdout)
+        self.assertRegex(result.stdout, "This scenario alone: .* -- '-DNOTE=a b'")
 
     def test_a_fence_that_only_an_assert_supplies_is_missed(self) -> None:
         tree = Tree()
