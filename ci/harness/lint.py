@@ -12,7 +12,7 @@ from typing import Sequence
 from .presets import preset
 from .project import ROOT, command_line, progress, succeeds
 
-CODE_FOLDERS = (".ci", ".clusterfuzzlite", "ci", "core", "docs", "examples", "fuzz", "models", "properties", "tests")
+CODE_FOLDERS = (".ci", ".clusterfuzzlite", "ci", "core", "docs", "fuzz", "models", "properties", "tests")
 # Input to the checker, with faults put in on purpose, and code that needs a JDK's headers. They are only formatted.
 NOT_TIDIED = ("tests/checker/programs", "tests/checker/hotspot/jdk", "models/hotspot")
 # For C++ that CMake does not build, such as the checker's scenarios.
