@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "models/checker/driver/instruction.hpp"
 #include "models/checker/driver/library_clocks.hpp"
 #include "models/checker/driver/strings.hpp"
 #include "models/checker/protocol/assembly_trap.hpp"
@@ -15,7 +16,6 @@ namespace fencepost::checker {
 namespace {
 
 #if defined(__x86_64__)
-constexpr std::string_view kCommentMark = "#";
 constexpr auto kNeverSeen =
     std::to_array<std::string_view>({"lock", "mfence", "movnt", "vmovnt", "rdtsc", "rdrand", "rdseed", "rdpid",
                                      "syscall", "xbegin", "cmpxchg", "xadd"});
@@ -32,7 +32,6 @@ bool names_memory(std::string_view operands) {
   });
 }
 #else
-constexpr std::string_view kCommentMark = "//";
 constexpr auto kNeverSeen = std::to_array<std::string_view>({"dmb", "dsb", "svc", "ldxr", "ldaxr", "stxr", "stlxr"});
 constexpr auto kUnseenIfWritten = std::to_array<std::string_view>({"mrs", "bl", ".inst", ".word"});
 constexpr auto kHarmless = std::to_array<std::string_view>({"prfm"});
@@ -79,14 +78,9 @@ std::string trap_unseen_instructions(std::string_view assembly) {
   LibraryClocks clocks;
   for (const std::string_view line : split_lines(assembly)) {
     const std::string_view text = without_blanks(line);
-    if (text == "#APP" || text == "//APP" || text.ends_with("Start of file scope inline assembly"))
-      written_by_hand = true;
-    if (text == "#NO_APP" || text == "//NO_APP" || text.ends_with("End of file scope inline assembly"))
-      written_by_hand = false;
+    written_by_hand = is_written_by_hand(text, written_by_hand);
     const bool is_data = text.starts_with('.') &&
                          (!written_by_hand || text.starts_with(".loc") || text.find('"') != std::string_view::npos);
-    // GCC leaves a block open until its next instruction, so its own tables can follow in the same block.
-    if (text.starts_with(".cfi_endproc") || text.starts_with(".Ltext0:")) written_by_hand = false;
     // Clang calls the runtime for a 16-byte load and then makes the load as well, with a CAS whose result it ignores.
     if (text.starts_with("call")) follows_wide_load = text.find("__tsan_atomic128_load") != std::string_view::npos;
     const bool is_leftover = !written_by_hand && text.starts_with("lock") &&

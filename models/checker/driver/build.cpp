@@ -13,6 +13,7 @@
 #include "models/checker/driver/process.hpp"
 #include "models/checker/driver/scratch.hpp"
 #include "models/checker/driver/strings.hpp"
+#include "models/checker/driver/unannounced.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -47,8 +48,14 @@ bool is_clang(Words compiler) {
 
 std::string run_compiler(const Words& command) {
   Finished finished = run_and_capture(command);
-  if (finished.status != 0) throw UsageError("the program does not compile:\n" + finished.output);
-  return std::move(finished.output);
+  if (finished.status == 0) return std::move(finished.output);
+  std::string message = "the program does not compile:\n";
+  for (const std::string_view line : split_lines(finished.output)) {
+    // The linker is asked to list its input files.
+    std::error_code ignored;
+    if (!std::filesystem::exists(line, ignored)) message.append(line).push_back('\n');
+  }
+  throw UsageError(message);
 }
 
 // The compiler for a source file and all its flags, without the file and what to make of it.
@@ -78,7 +85,7 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
               "-fasynchronous-unwind-tables",
               "-ftrivial-auto-var-init=pattern"};
 #if defined(__x86_64__)
-  command += {"-mcx16"};
+  command += {"-mcx16", "-mno-red-zone"};
 #endif
   const int volatiles = volatile_is_atomic ? 1 : 0;
   if (clang) {
@@ -112,7 +119,8 @@ void compile_to_assembly(const BuildRequest& request, const std::filesystem::pat
   Words command = compile_command(source, request.flags, request.volatile_is_atomic);
   const std::string operand = source.string().starts_with('-') ? "./" + source.string() : source.string();
   run_compiler(command += {"-S", operand, "-o", assembly});
-  const std::string scanned = mark_dead_state(trap_unseen_instructions(contents(assembly)));
+  const std::string scanned =
+      announce_remaining_accesses(mark_dead_state(trap_unseen_instructions(contents(assembly))));
   write_file(assembly, fmt::format("{}\t.ident \"{}\"\n", scanned, kCheckedMark));
 }
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/checker/driver/strings.hpp"
+#include "models/checker/driver/instruction.hpp"
 #include "models/checker/protocol/dead_state.hpp"
 
 namespace fencepost::checker {
@@ -35,40 +35,15 @@ constexpr std::array<SavedRegister, 6> kSaved = {{{"%rbx", "%ebx", {"%rbx", "%eb
                                                   {"%r15", "%r15d", {"%r15", "%r15", "%r15"}},
                                                   {"%rbp", "%ebp", {"%rbp", "%ebp", "%bp"}}}};
 
-struct Instruction {
-  std::string_view mnemonic;  // Empty for a label, a comment or a directive.
-  std::string_view sources;
-  std::string_view last;
+bool leaves_sight(const Instruction& instruction) {
+  return instruction.is_any_of({"call", "ret", "asm", "ud2", "rep", "notrack"});
+}
 
-  explicit Instruction(std::string_view line) {
-    if (line.starts_with("#APP") || line.starts_with("\t#APP")) mnemonic = "asm";
-    if (!line.starts_with('\t') || line.starts_with("\t.") || line.starts_with("\t#")) return;
-    line = line.substr(1, line.find('#') - 1);
-    line = line.substr(0, line.find_last_not_of(" \t") + 1);
-    const std::size_t gap = std::min(line.find_first_of(" \t"), line.size());
-    mnemonic = line.substr(0, gap);
-    last = line.substr(std::min(gap + 1, line.size()));
-    if (const std::size_t comma = last.rfind(", "); comma != std::string_view::npos) {
-      sources = last.substr(0, comma);
-      last.remove_prefix(comma + 2);
-    }
-  }
-
-  [[nodiscard]] bool calls(std::string_view prefix) const {
-    return mnemonic.starts_with("call") && last.starts_with(prefix);
-  }
-  [[nodiscard]] bool leaves_sight() const {
-    return mnemonic.starts_with("call") || mnemonic.starts_with("ret") || mnemonic == "asm" || mnemonic == "ud2" ||
-           mnemonic.starts_with("rep") || mnemonic.starts_with("notrack");
-  }
-
-  [[nodiscard]] bool overwrites(const SavedRegister& saved) const {
-    if (last != saved.whole && last != saved.low_half) return false;
-    if (mnemonic.starts_with("xor")) return sources == last;
-    return (mnemonic.starts_with("mov") || mnemonic.starts_with("lea") || mnemonic == "popq") &&
-           !saved.is_named_in(sources);
-  }
-};
+bool overwrites(const Instruction& instruction, const SavedRegister& saved) {
+  if (instruction.last != saved.whole && instruction.last != saved.low_half) return false;
+  if (instruction.is_any_of({"xor"})) return instruction.sources == instruction.last;
+  return instruction.is_any_of({"mov", "lea", "popq"}) && !saved.is_named_in(instruction.sources);
+}
 
 // An operand of the form offset(%saved).
 std::optional<DeadState> simple_memory(std::string_view operand) {
@@ -86,7 +61,7 @@ std::optional<DeadState> simple_memory(std::string_view operand) {
 class Listing {
  public:
   explicit Listing(std::string_view assembly)
-      : lines(split_lines(assembly)), repeats_loads_(assembly.find("\t.addrsig") != std::string_view::npos) {
+      : lines(split_lines(assembly)), repeats_loads_(repeats_atomic_loads(assembly)) {
     for (std::size_t at = 0; at < lines.size(); ++at) {
       if (lines[at].starts_with(".L")) labels_[lines[at].substr(0, lines[at].find(':'))] = at;
     }
@@ -102,11 +77,11 @@ class Listing {
       if (!seen.insert(at).second) continue;
       if (at >= lines.size() || seen.size() > kFurthest) return false;
       const Instruction instruction(lines[at]);
-      if (instruction.overwrites(saved) || instruction.calls("__assert_fail")) continue;
+      if (overwrites(instruction, saved) || instruction.calls("__assert_fail")) continue;
       const bool is_hook =
           instruction.calls("__tsan_") || instruction.calls("__fencepost_") || instruction.calls("sched_yield");
       if (saved.is_named_in(instruction.sources) || saved.is_named_in(instruction.last)) return false;
-      if (instruction.leaves_sight() && !is_hook) return false;
+      if (leaves_sight(instruction) && !is_hook) return false;
       if (instruction.mnemonic.starts_with('j')) {
         const auto target = labels_.find(instruction.last);
         if (target == labels_.end()) return false;
@@ -125,7 +100,7 @@ class Listing {
       const Instruction instruction(lines[at]);
       may_repeat_load &= !instruction.calls("");
       if (instruction.mnemonic.empty() || instruction.calls("__tsan_write")) continue;
-      if (instruction.leaves_sight() || instruction.mnemonic.starts_with('j') ||
+      if (leaves_sight(instruction) || instruction.mnemonic.starts_with('j') ||
           instruction.mnemonic.starts_with("xchg"))
         return;
       const auto is_memory = [](std::string_view operand) {
@@ -156,7 +131,6 @@ class Listing {
   std::vector<std::string_view> lines;
 
  private:
-  // Clang, known by its .addrsig directive, follows the call for an atomic load with the load itself, and ignores it.
   bool repeats_loads_;
   std::unordered_map<std::string_view, std::size_t> labels_;
 };

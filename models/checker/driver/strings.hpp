@@ -3,6 +3,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +23,14 @@ inline std::string_view without_indent(std::string_view text) {
 
 inline std::string_view without_blanks(std::string_view text) {
   return without_indent(text.substr(0, text.find_last_not_of(kBlanks) + 1));
+}
+
+inline bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// The decimal number that the text begins with, if any.
+inline std::optional<std::int64_t> leading_number(std::string_view text) {
+  std::int64_t number = 0;
+  return std::from_chars(text.begin(), text.end(), number).ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
 /// Without their ends. The last need not have one.

@@ -72,6 +72,7 @@ struct Action {
   bool timed : 1 = false;      ///< kWait and kWake.
   bool all : 1 = false;        ///< kNotify wakes every waiter. kFinish ends the whole process.
   bool on_change : 1 = false;  ///< kWait follows a read of the location, as in atomic::wait and futexes.
+  bool shared : 1 = false;     ///< kWait and kNotify of a futex that is not private. They meet only their own kind.
 
   [[nodiscard]] bool reads() const { return kind == Kind::kLoad || kind == Kind::kUpdate; }
   [[nodiscard]] bool accesses() const { return kind <= Kind::kUpdate; }

@@ -70,14 +70,16 @@ class Classifier {
     return true;
   }
 
+  // Whether the access is of an older value than one that the notifier knows of.
+  [[nodiscard]] bool is_behind(const Event& access, const Event& notify) const {
+    return graph_.rank_reached(access) < oldest_visible(graph_, access.action, notify.happens_before);
+  }
+
   // Whether the notification cannot have come before the wait began.
   [[nodiscard]] bool reaches(const Event& notify, const Event& wait) const {
     if (notify.kind() != Kind::kNotify || notify.action.location != wait.action.location) return false;
-    if (wait.in(notify.happens_before)) return true;
-    if (!wait.action.on_change) return false;
-    // The waiter read an older value than one that the notifier knows of.
-    const Event& read = graph_[wait.previous];
-    return oldest_visible(graph_, read.action, notify.happens_before) > graph_.rank_reached(read);
+    if (notify.action.shared != wait.action.shared) return false;
+    return wait.in(notify.happens_before) || (wait.action.on_change && is_behind(graph_[wait.previous], notify));
   }
 
   [[nodiscard]] bool is_notified_with_all(EventId wait) const {
@@ -87,12 +89,26 @@ class Classifier {
     return false;
   }
 
+  // Whether a wait was over before the notification, or began after it.
+  [[nodiscard]] bool misses(const Interval& interval, const Event& notify) const {
+    const Event& wait = graph_[interval.wait];
+    const Event& wake = graph_[interval.wake];
+    if (wake.in(notify.causes) || notify.action.shared != wait.action.shared) return true;
+    if (!wait.action.on_change) return notify.in(wait.causes);
+    if (notify.in(wait.happens_before)) return true;
+    // A thread that it had woken could not go on to an older value than one that the notifier knows of.
+    const Location& word = graph_.location(graph_[wait.previous].action.location);
+    for (EventId id = word.latest; id > interval.wake; id = graph_[id].previous_on_location) {
+      if (wake.in(graph_[id].happens_before) && is_behind(graph_[id], notify)) return true;
+    }
+    return false;
+  }
+
   // Gives a notification to a waiter that can take it, moving others along if need be.
   bool give(EventId notify, std::vector<Interval>& intervals, std::vector<bool>& tried) const {
     for (std::size_t i = 0; i < intervals.size(); ++i) {
       Interval& interval = intervals[i];
-      const bool too_early = graph_[notify].in(graph_[interval.wait].causes) && !graph_[interval.wait].action.on_change;
-      if (tried[i] || too_early || graph_[interval.wake].in(graph_[notify].causes)) continue;
+      if (tried[i] || misses(interval, graph_[notify])) continue;
       tried[i] = true;
       if (interval.taken != kNoEvent && !give(interval.taken, intervals, tried)) continue;
       interval.taken = notify;

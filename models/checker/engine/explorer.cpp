@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <utility>
 
 namespace fencepost::checker {
@@ -70,7 +71,7 @@ bool Explorer::enter_revisit(const Branch& branch) {
   const Action read = graph_[branch.read].action;
   branches_.push_back({{}, {}, branch.read, kNoEvent, Branch::kRestore, 0, 0});
   shared_out_ = branches_.size();
-  unchanged_ = std::min(unchanged_, branch.read);
+  note_change(branch.read);
   const EventId source = cuts_.cut(graph_, branch.thread, branch.action, {branch.read, branch.decision.source});
   graph_.push(branch.thread, branch.action, {source});
 
@@ -94,7 +95,7 @@ bool Explorer::next_branch() {
     const Branch branch = branches_.back();
     branches_.pop_back();
     shared_out_ = std::min(shared_out_, branches_.size());
-    unchanged_ = std::min(unchanged_, branch.position);
+    note_change(branch.position);
     if (branch.type == Branch::kRestore) {
       cuts_.restore(graph_, branch.position, branches_.empty() ? 0 : branches_.back().position);
       continue;
@@ -149,7 +150,8 @@ void Explorer::drop_needless_sleep(ThreadId thread, const Round& round) {
 }
 
 Run Explorer::run() {
-  if (!stepper_.program.replay(graph_, std::max(graph_.size() - 1, 0))) return Run::kHalted;
+  const EventId unchanged = std::exchange(unchanged_since_run_, std::numeric_limits<EventId>::max());
+  if (!stepper_.program.resume(graph_, std::max(graph_.size() - 1, 0), unchanged)) return Run::kHalted;
   ThreadId thread = 0;
   if (graph_.size() > 0) {
     if (const Run run = finish_step(); run != Run::kEnded) return run;
@@ -171,6 +173,11 @@ Run Explorer::run() {
     if (!open_steps(thread, next.action)) return Run::kAbandoned;
     if (const Run run = finish_step(); run != Run::kEnded) return run;
   }
+}
+
+void Explorer::note_change(EventId position) {
+  unchanged_ = std::min(unchanged_, position);
+  unchanged_since_run_ = std::min(unchanged_since_run_, position);
 }
 
 EventId Explorer::take_unchanged() { return std::exchange(unchanged_, graph_.size()); }

@@ -57,6 +57,7 @@ class Explorer {
   bool enter_sibling();
   Run finish_step();
   void drop_needless_sleep(ThreadId thread, const Round& round);
+  void note_change(EventId position);
   void share_out();
 
   Stepper stepper_;
@@ -66,6 +67,7 @@ class Explorer {
   std::vector<Revisit> found_;
   bool begun_ = false;
   EventId unchanged_ = 0;
+  EventId unchanged_since_run_ = 0;
   std::size_t shared_out_ = 0;  // The branches below this have their share.
   double share_ = 1;
   double progress_ = 0;

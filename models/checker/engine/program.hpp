@@ -23,6 +23,10 @@ class Program {
   /// Starts afresh, and performs the first `count` events of the graph.
   virtual bool replay(const Graph& graph, EventId count) = 0;
 
+  /// Likewise, for a graph whose first `unchanged` events are as they were when the program last ran. It may go back to
+  /// a state that it saved among those.
+  virtual bool resume(const Graph& graph, EventId count, EventId /*unchanged*/) { return replay(graph, count); }
+
   /// Performs the graph's last event, and runs its thread to the next action.
   virtual bool perform(const Graph& graph) = 0;
 

@@ -250,7 +250,7 @@ Run Sampler::replay(std::span<const RecordedStep> steps) {
     if (!stepper_.program.perform(graph_)) return Run::kHalted;
   }
   OrdinaryChooser chooser;
-  // A round with a stale read may be seen to be idle now although it was not when recorded. It then needs another.
+  // A round may be seen to be needless now although it was not when recorded. It then needs another.
   constexpr int kMostExtraRounds = 4;
   Program& program = stepper_.program;
   for (int round = 0;; ++round) {
@@ -260,7 +260,7 @@ Run Sampler::replay(std::span<const RecordedStep> steps) {
     for (ThreadSet rest = graph_.spawned() & ~graph_.finished(); rest != 0; rest &= rest - 1) {
       const auto thread = static_cast<ThreadId>(std::countr_zero(rest));
       const Pending& next = program.next(thread);
-      const bool spins = next.round.type == Round::kIdle && sleeps_in(graph_, thread, next) == kNoEvent;
+      const bool spins = next.round.type != Round::kNone && sleeps_in(graph_, thread, next) == kNoEvent;
       if (spins && stepper_.can_step(thread, next.action) && !step(thread, chooser, Loops::kTakeBack))
         return Run::kHalted;
     }

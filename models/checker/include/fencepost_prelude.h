@@ -49,4 +49,7 @@ void* __fencepost_memset(void*, int, __SIZE_TYPE__) __asm__("memset") __attribut
 #define __builtin_memcpy(...) __fencepost_memcpy(__VA_ARGS__)
 #define __builtin_memmove(...) __fencepost_memmove(__VA_ARGS__)
 #define __builtin_memset(...) __fencepost_memset(__VA_ARGS__)
+#ifdef __OPTIMIZE__
+#include <fencepost_cas_by_value.h>
+#endif
 #endif

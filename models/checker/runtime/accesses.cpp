@@ -33,6 +33,9 @@ void NativeProgram::clash(Address address, std::size_t size, AccessType type, co
   halt.type = type;
   halt.earlier = earlier;
   if (earlier.type != AccessType::kFree) fail(FaultKind::kDataRace, "data race");
+  if (!layout::heap(layout::owner(address)).contains(address)) {
+    fail(FaultKind::kInvalidAccess, "use of a thread-local variable after its thread has ended");
+  }
   const Block* block = threads[layout::owner(address)].arena.find(address);
   if (block == nullptr || !block->freed) fail(FaultKind::kInvalidAccess, "access past the end of a block");
   fail(FaultKind::kInvalidAccess, type == AccessType::kFree ? "double free" : "use after free");

@@ -55,6 +55,14 @@ class Arena {
   }
   [[nodiscard]] bool is_unpublished(Address address) const { return Range{unpublished_, top_}.contains(address); }
 
+  void transfer(auto& archive, ThreadId thread) {
+    archive.values(top_, unpublished_, retries);
+    archive.items(blocks_);
+    archive.items(freed);
+    archive.items(scrapped);
+    archive.memory({layout::heap(thread).begin, top_});
+  }
+
   /// What this thread has freed, wherever it came from, and an allocator would give back to it, last first.
   std::vector<Block> freed;
   /// Whether a CAS has failed since the thread last wrote, and the unpublished blocks that it has freed since then.

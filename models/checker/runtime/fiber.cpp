@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -51,7 +50,10 @@ void Fiber::map(ThreadId thread) {
   void* const wanted = pointer_to(memory.begin);
   require(mmap(wanted, memory.size(), PROT_READ | PROT_WRITE, kFlags, -1, 0) == wanted, "fencepost: mmap");
   madvise(wanted, memory.size(), MADV_NOHUGEPAGE);
-  if (real_thread_pointer_ == 0) real_thread_pointer_ = active_thread_pointer_ = thread_pointer();
+  if (real_thread_pointer_ == 0) {
+    real_thread_pointer_ = active_thread_pointer_ = thread_pointer();
+    errno_offset_ = address_of(&errno) - real_thread_pointer_;
+  }
   const Address active = active_thread_pointer_;
   leave_all();
   thread_pointer_ = borrow_thread_locals(layout::thread_locals(thread));
@@ -59,14 +61,11 @@ void Fiber::map(ThreadId thread) {
 }
 
 void Fiber::reset(ThreadId thread, void (*body)()) {
-  static const Address kErrnoOffset = address_of(&errno) - thread_pointer();
-  static const bool kUsesErrno =
-      std::ranges::count(program_modules().front().links, "__errno_location", &Module::Link::name) != 0;
   if (thread_pointer_ == 0) map(thread);
-  if (kUsesErrno) *pointer_to<int>(thread_pointer_ + kErrnoOffset) = 0;
+  *pointer_to<int>(thread_pointer_ + errno_offset_) = 0;
   for (const Module& module : program_modules()) {
     if (module.thread_local_size == 0) continue;
-    std::byte* block = pointer_to(thread_pointer_) + module.thread_local_offset;
+    std::byte* block = pointer_to(thread_locals(module).begin);
     std::memset(block, 0, module.thread_local_size);
     std::memcpy(block, module.thread_local_image.data(), module.thread_local_image.size());
   }

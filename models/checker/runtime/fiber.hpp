@@ -3,6 +3,7 @@
 
 #include <boost/context/detail/fcontext.hpp>
 
+#include "models/checker/runtime/modules.hpp"
 #include "models/checker/runtime/stubs.hpp"
 
 namespace fencepost::checker {
@@ -25,6 +26,16 @@ class Fiber {
   static void leave_all();
 
   [[nodiscard]] Address thread_locals() const { return thread_pointer_; }
+  [[nodiscard]] Range thread_locals(const Module& module) const {
+    const Address begin = thread_pointer_ + static_cast<Address>(module.thread_local_offset);
+    return {begin, begin + module.thread_local_size};
+  }
+
+  void transfer(auto& archive, ThreadId thread) {
+    archive.values(context, *pointer_to<int>(thread_pointer_ + errno_offset_));
+    archive.memory({address_of(context), layout::stack(thread).end});
+    for (const Module& module : program_modules()) archive.memory(thread_locals(module));
+  }
 
   /// While the fiber is suspended, its stack pointer.
   Context context = nullptr;
@@ -42,6 +53,7 @@ class Fiber {
   Address thread_pointer_ = 0;
   static inline Address active_thread_pointer_ = 0;
   static inline Address real_thread_pointer_ = 0;
+  static inline Address errno_offset_ = 0;
   static inline void (*body_)() = nullptr;
 };
 

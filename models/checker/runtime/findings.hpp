@@ -44,6 +44,7 @@ class Findings {
   void explain(const Recording& recording);
 
   [[nodiscard]] bool has_fault() const { return shared_.fault.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool has_gap() const { return shared_.gap.load(std::memory_order_relaxed); }
   [[nodiscard]] bool has_load_buffering() const { return shared_.load_buffering.load(std::memory_order_relaxed); }
   [[nodiscard]] bool must_end() const { return shared_.ended.load(std::memory_order_relaxed); }
   void end_search() { shared_.ended = true; }

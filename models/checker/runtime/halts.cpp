@@ -80,7 +80,8 @@ void NativeProgram::cut_endless_loop() {
 // find faults elsewhere.
 void NativeProgram::check_bounds() {
   constexpr std::string_view kMessage =
-      "a loop keeps changing its state, so no bound on its rounds can be shown to be enough";
+      "a loop changes its own state or shared memory in each round, so no bound on its rounds can be shown to be "
+      "enough";
   constexpr int kRoundsOfBoundedLoop = 4;
   const Address site = self->site();
   if (std::ranges::count(bounded_loops_, site) != 0 && std::ranges::count(self->sites, site) >= kRoundsOfBoundedLoop) {

@@ -22,6 +22,7 @@ struct LibraryCall {
   std::string_view name;
   Address target;
   ImportEffect effect;
+  ImportEffect second_effect;
 };
 
 std::vector<LibraryCall> library_calls;
@@ -41,7 +42,8 @@ Address library_stub(const Module::Link& link, ImportEffect effect) {
   const auto known = std::ranges::find(library_calls, link.name, &LibraryCall::name);
   const auto index = static_cast<std::size_t>(known - library_calls.begin());
   require(index < kLibraryStubs, "fencepost: too many imported functions");
-  if (known == library_calls.end()) library_calls.push_back({link.name, *link.slot, effect});
+  if (known == library_calls.end())
+    library_calls.push_back({link.name, *link.slot, effect, effect_on_second_argument(link.name)});
   return reinterpret_cast<Address>(&fencepost_library_stubs) + index * kLibraryStubSize;
 }
 
@@ -72,9 +74,19 @@ bool is_standard_stream(Address object) {
   return std::ranges::any_of(standard_streams, [&](Address stream) { return object - stream < kStreamSize; });
 }
 
+// The object's size is not known, so its first byte stands for it.
+void access_object(Address object, ImportEffect effect) {
+  if (effect == ImportEffect::kContained || is_standard_stream(object)) return;
+  const bool writes = effect == ImportEffect::kWritesObject;
+  if (writes && !program.runs_main && !layout::kAll.contains(object) && !program.snapshot.covers(object)) {
+    program.give_up(Gap::Cause::kUnmodelled, "a change to a library's object that was made before the check began");
+  }
+  program.access(object, 1, writes ? AccessType::kWrite : AccessType::kRead);
+}
+
 }  // namespace
 
-Address fencepost_before_library_call(unsigned index, Address first_argument) {
+Address fencepost_before_library_call(unsigned index, Address first_argument, Address second_argument) {
   const LibraryCall& call = library_calls[index];
   program.leave_stretch();
   if (call.effect == ImportEffect::kUnknown) {
@@ -83,14 +95,8 @@ Address fencepost_before_library_call(unsigned index, Address first_argument) {
                                 : nullptr;
     program.give_up(Gap::Cause::kUnmodelled, "a call of " + std::string(demangled != nullptr ? demangled : call.name));
   }
-  if (call.effect != ImportEffect::kContained && !is_standard_stream(first_argument)) {
-    if (!program.runs_main && call.effect == ImportEffect::kWritesObject && !layout::kAll.contains(first_argument) &&
-        !program.snapshot.covers(first_argument)) {
-      program.give_up(Gap::Cause::kUnmodelled, "a change to a stream that was made before the check began");
-    }
-    program.access(first_argument, 1,
-                   call.effect == ImportEffect::kReadsObject ? AccessType::kRead : AccessType::kWrite);
-  }
+  access_object(first_argument, call.effect);
+  access_object(second_argument, call.second_effect);
   return call.target;
 }
 

@@ -7,17 +7,18 @@
 namespace fencepost::checker {
 namespace {
 
+void mix(std::uint64_t& hash, std::uint64_t word) { hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15U, 29); }
+
 // Identifies a race by all that its thread did and read up to the onward write.
 std::uint64_t fingerprint(const Graph& graph, const BufferedLoad& race) {
   const Event& onward = graph[race.onward];
   std::uint64_t hash = static_cast<std::uint64_t>(graph[race.read].index) * kMaxThreads + onward.thread;
-  const auto mix = [&](std::uint64_t word) { hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15U, 29); };
   for (EventId id = race.onward; id != kNoEvent; id = graph[id].previous) {
     const Event& event = graph[id];
-    mix(program.threads[event.thread].sites[static_cast<std::size_t>(event.index)]);
-    mix(event.action.location);
-    mix(static_cast<std::uint64_t>(event.action.operand));
-    if (event.reads()) mix(static_cast<std::uint64_t>(graph.value_read(event)));
+    mix(hash, program.threads[event.thread].sites[static_cast<std::size_t>(event.index)]);
+    mix(hash, event.action.location);
+    mix(hash, static_cast<std::uint64_t>(event.action.operand));
+    if (event.reads()) mix(hash, static_cast<std::uint64_t>(graph.value_read(event)));
   }
   return hash;
 }
@@ -116,32 +117,57 @@ void Inspector::look_for_reuse(const Graph& graph) {
   }
 }
 
-void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
+bool Inspector::is_new(std::uint64_t fingerprint) {
   constexpr std::size_t kMostRemembered = 1U << 18U;
+  if (tried_.size() == kMostRemembered) tried_.clear();
+  return tried_.insert(fingerprint).second;
+}
+
+void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
   races_.clear();
   find_buffered_loads(graph, first, races_);
   std::erase_if(races_, [&](const BufferedLoad& race) {
     const Event& read = graph[race.read];
     if (!read.writes && graph.value_read(read) == read.action.part_of(graph[race.write].value)) return true;
-    if (dismissed_.size() == kMostRemembered) dismissed_.clear();
-    return !dismissed_.insert(fingerprint(graph, race)).second;
+    return !is_new(fingerprint(graph, race));
   });
   const auto real =
       std::ranges::find_if_not(races_, [&](const BufferedLoad& race) { return has_dependency(graph, race); });
   if (real != races_.end()) findings_.report_load_buffering(graph, *real);
 }
 
+// An execution in which the threads that read the clock take the same paths as in an earlier one adds little. One in
+// which a wait missed its deadline has a twin in which that wait ran out.
+bool Inspector::has_new_timed_paths() {
+  if (program.missed_a_deadline) return false;
+  std::uint64_t hash = 0;
+  for_each_thread(program.clock_readers, [&](ThreadId thread) {
+    for (const Address site : program.threads[thread].sites) mix(hash, site);
+    mix(hash, static_cast<std::uint64_t>(program.threads[thread].clock.readings));
+  });
+  return is_new(hash);
+}
+
 void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   constexpr int kExecutionsToTry = 4;
-  const bool tries_times = complete && program.read_the_clock && times_tried_ < kExecutionsToTry;
+  // Only the first gap is reported.
+  const bool looks_for_gaps = complete && !findings_.has_gap();
+  const ThreadSet clock_readers = looks_for_gaps ? program.clock_readers : 0;
+  const bool tries_times = clock_readers != 0 && times_tried_ < kExecutionsToTry;
+  const bool tries_paces = clock_readers != 0 && has_new_timed_paths();
   note_contended_stores(graph, first);
   if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
   if (!program.reusable.empty() && !lessons_.reuse_matters) look_for_reuse(graph);
+  if (looks_for_gaps && program.wake_counts.calls != 0 && depends_on_wake_counts(graph)) {
+    return findings_.report_gap(Gap::Cause::kUnmodelled, "the number of threads that a futex wake woke");
+  }
   if (program.settings().model == Model::kCpp20 && !findings_.has_load_buffering())
     look_for_load_buffering(graph, first);
-  if (!tries_times) return;
-  if (depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
+  if (tries_times && depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
     findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
+  }
+  if (tries_paces && depends_on_the_pace(graph, clock_readers)) {
+    findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on how long its threads take");
   }
 }
 

@@ -21,11 +21,13 @@ class Inspector {
   void look_for_failed_attempts(const Graph& graph);
   void look_for_reuse(const Graph& graph);
   void look_for_load_buffering(const Graph& graph, EventId first);
+  bool has_new_timed_paths();
+  bool is_new(std::uint64_t fingerprint);
 
   Findings& findings_;
   Lessons& lessons_;
   std::vector<BufferedLoad> races_;
-  std::unordered_set<std::uint64_t> dismissed_;
+  std::unordered_set<std::uint64_t> tried_;
   int times_tried_ = 0;
 };
 

@@ -11,11 +11,14 @@ enum class ImportEffect : std::uint8_t {
   kPure,       ///< A function of its arguments and of what never changes.
   kContained,  ///< Touches nothing that threads share, except through calls that are intercepted in their turn.
   kReadsObject,
-  kWritesObject,  ///< The object is its first argument.
+  kWritesObject,  ///< The object is its first argument that is an integer or a pointer.
 };
 
 /// For a function that the executable imports.
 ImportEffect effect_of_import(std::string_view name);
+
+/// What such a function does through its second argument: kReadsObject, kWritesObject or, for nothing, kContained.
+ImportEffect effect_on_second_argument(std::string_view name);
 
 /// For one that libstdc++ imports: whether it brings in something from outside the process, or changes it.
 bool reaches_outside(std::string_view name);

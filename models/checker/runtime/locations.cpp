@@ -4,6 +4,7 @@ namespace fencepost::checker {
 
 void Locations::use(const Lessons& lessons) {
   cache_.fill({});
+  alive_.clear();
   objects_.clear();
   addresses_.clear();
   containers_.assign(lessons.containers.begin(), lessons.containers.end());
@@ -25,8 +26,7 @@ Locations::Object& Locations::find(Address address, unsigned size) {
 }
 
 void Locations::begin_life(Object& object) {
-  if (object.execution != execution_) object.lives = 0;
-  object.execution = execution_;
+  if (object.lives == 0) alive_.push_back(&object);
   if (object.lives == object.locations.size()) {
     object.locations.push_back(static_cast<LocationId>(addresses_.size()));
     addresses_.push_back(object.address);

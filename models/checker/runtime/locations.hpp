@@ -37,23 +37,31 @@ inline void write_memory(Address address, unsigned size, Value value) {
 
 class Locations {
  public:
-  struct Object {
+  struct Life {
     Value initial;
     Value stored;  ///< What memory holds, unless a plain write has changed it.
+    EventId stored_by;
+    LocationId location;
+    std::uint32_t lives;  ///< How many locations the object has been in this execution. The rest is valid if any.
+  };
+  struct Object : Life {
     Address address;
     unsigned size;  ///< Zero for one that has no memory, such as the order of output.
     bool mixed;
-    EventId stored_by;
-    LocationId location;
-    std::uint32_t lives;      ///< How many locations it has been in this execution.
-    std::uint64_t execution;  ///< The one in which the fields above were set.
     std::vector<LocationId> locations;
   };
 
   /// Forgets all ids. The graph must be empty.
   void use(const Lessons& lessons);
 
-  void begin_execution() { ++execution_; }
+  void begin_execution() { forget_after(0); }
+
+  void transfer(auto& archive) {
+    std::size_t count = alive_.size();
+    archive.values(count);
+    forget_after(count);
+    for (Object* object : alive_) archive.values(static_cast<Life&>(*object));
+  }
 
   /// Fills in where an action takes place. With `as_it_is`, memory is not consulted, since it has been wound back.
   Object& locate(Address address, unsigned size, Action& action, bool as_it_is) {
@@ -64,7 +72,7 @@ class Locations {
     action.size = static_cast<std::uint8_t>(size == 0 ? sizeof(std::uint64_t) : size);
     action.offset = static_cast<std::uint8_t>(address - object.address);
     action.mixed = object.mixed;
-    const bool known = object.execution == execution_;
+    const bool known = object.lives != 0;
     if (!as_it_is && (!known || (size != 0 && read_memory(address, size) != action.part_of(object.stored)))) {
       begin_life(object);
     }
@@ -93,12 +101,15 @@ class Locations {
 
   Object& find(Address address, unsigned size);
   void begin_life(Object& object);
+  void forget_after(std::size_t count) {
+    for (; alive_.size() > count; alive_.pop_back()) alive_.back()->lives = 0;
+  }
 
   std::array<Cached, 256> cache_;
   std::unordered_map<Address, Object> objects_;
   std::vector<Address> addresses_;
   std::vector<Lessons::Container> containers_;
-  std::uint64_t execution_ = 0;
+  std::vector<Object*> alive_;
 };
 
 }  // namespace fencepost::checker

@@ -37,6 +37,7 @@ void NativeProgram::prepare(const Settings& settings, Lessons& lessons, void* (*
 }
 
 void NativeProgram::begin_pass() {
+  savepoints_.clear();
   locations.use(*lessons_);
   bounded_loops_.assign(lessons_->bounded_loops.begin(), lessons_->bounded_loops.end());
 }
@@ -50,16 +51,23 @@ void NativeProgram::reset() {
   exit_handlers.clear();
   key_destructors.assign(runs_main ? 0 : PTHREAD_KEYS_MAX, nullptr);  // A running process has keys already.
   reusable.clear();
-  read_the_clock = random_is_seeded = halted_ = concurrent_ = is_overdue = false;
-  ++steps;
-  halt.fault = FaultKind::kNone;
-  halt.gap = Gap::Cause::kNone;
-  started_ = 0;
-  spawned_ = unjoined_ = only(0);
+  wake_counts.calls = 0;
+  missed_a_deadline = random_is_seeded = concurrent_ = saves_ = false;
+  savepoints_.clear();
+  work_ = started_ = clock_readers = 0;
+  made_ = spawned_ = unjoined_ = only(0);
   cursor_ = 0;
-  to_review_ = nullptr;
   threads[0].routine = main_routine_;
   threads[0].detached = threads[0].joined = false;
+  begin_run();
+}
+
+void NativeProgram::begin_run() {
+  ++steps;
+  halted_ = is_overdue = false;
+  halt.fault = FaultKind::kNone;
+  halt.gap = Gap::Cause::kNone;
+  to_review_ = nullptr;
 }
 
 void NativeProgram::launch(Thread& thread) {
@@ -94,6 +102,7 @@ ThreadId NativeProgram::make_child(void* (*routine)(void*), void* argument) {
   child.routine = routine;
   child.argument = argument;
   child.detached = child.joined = false;
+  made_ |= only(child.id());
   return child.id();
 }
 
@@ -163,9 +172,13 @@ void NativeProgram::dispatch(Thread& me) {
 }
 
 bool NativeProgram::is_in_watched_loop(Thread& thread) {
-  if ((!thread.stretch.watched && !watched(thread.site())) || thread.deferred) return false;
-  if (thread.replayed_plainly < 0) thread.replayed_plainly = Rounds::earliest_start(*graph_, thread.id());
-  return thread.performed() >= thread.replayed_plainly && Rounds::can_be_in_round(pending_[thread.id()].action);
+  if (thread.deferred) return false;
+  if (!thread.stretch.watched) {
+    if (!watched(thread.site())) return false;
+    if (thread.replayed_plainly < 0) thread.replayed_plainly = Rounds::earliest_start(*graph_, thread.id(), end_);
+    if (thread.performed() < thread.replayed_plainly) return false;
+  }
+  return Rounds::can_be_in_round(pending_[thread.id()].action);
 }
 
 inline bool NativeProgram::deliver(Thread& thread, EventId id) {
@@ -180,6 +193,7 @@ inline bool NativeProgram::deliver(Thread& thread, EventId id) {
 
 void NativeProgram::apply(Thread& thread, const Event& event, EventId id) {
   ++steps;
+  work_ += kWorkOfEvent;
   cursor_ = id + 1;
   thread.sites.push_back(thread.site());
   thread.context = id;
@@ -243,8 +257,7 @@ bool NativeProgram::step(Thread& thread, EventId id) {
 bool NativeProgram::review(Thread& thread) {
   to_review_ = nullptr;
   const int earlier = Rounds::earlier_visit(thread, thread.performed());
-  if (earlier >= 0) {
-    const int first = Rounds::first_needed(thread, earlier);
+  if (const int first = Rounds::first_needed(thread, earlier); first >= 0) {
     watches_any_ = true;
     const bool covered = thread.stretch.watched && thread.stretch.first_watched <= first;
     if (!covered && !std::exchange(watched(thread.sites[static_cast<std::size_t>(first)]), true)) return false;
@@ -256,6 +269,24 @@ bool NativeProgram::review(Thread& thread) {
 bool NativeProgram::replay(const Graph& graph, EventId count) {
   graph_ = &graph;
   reset();
+  return catch_up(count);
+}
+
+bool NativeProgram::resume(const Graph& graph, EventId count, EventId unchanged) {
+  graph_ = &graph;
+  if (savepoints_.restore(std::min(count, unchanged))) {
+    begin_run();
+    for_each_thread(started_, [&](ThreadId id) { threads[id].replayed_plainly = -1; });
+  } else {
+    reset();
+  }
+  const bool caught_up = catch_up(count);
+  saves_ = true;
+  return caught_up;
+}
+
+bool NativeProgram::catch_up(EventId count) {
+  const Graph& graph = *graph_;
   end_ = count;
   while (cursor_ < count && !halted_) {
     const Event& event = graph[cursor_];
@@ -285,6 +316,7 @@ bool NativeProgram::perform(const Graph& graph) {
     const EventId id = graph.size() - 1;
     Thread& thread = threads[graph[id].thread];
     if (next(thread.id()).action.kind == Kind::kHalt) return false;
+    if (saves_ && (graph[id].accesses() || graph[id].kind() == Kind::kWake)) savepoints_.offer(graph, work_);
     thread.replayed_plainly = 0;
     last_object_ = thread.object;
     if (last_object_ != nullptr) overwritten_ = last_object_->stored_by;

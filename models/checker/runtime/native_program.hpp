@@ -14,7 +14,9 @@
 #include "models/checker/engine/load_buffering.hpp"
 #include "models/checker/engine/program.hpp"
 #include "models/checker/protocol/channel.hpp"
+#include "models/checker/runtime/savepoints.hpp"
 #include "models/checker/runtime/thread.hpp"
+#include "models/checker/runtime/wake_counts.hpp"
 
 namespace fencepost::checker {
 
@@ -56,6 +58,7 @@ class NativeProgram final : public Program {
   void begin_pass();
 
   bool replay(const Graph& graph, EventId count) override;
+  bool resume(const Graph& graph, EventId count, EventId unchanged) override;
   bool perform(const Graph& graph) override;
   void retract(ThreadId id) override;
 
@@ -137,25 +140,34 @@ class NativeProgram final : public Program {
   bool runs_main = true;  ///< Rather than a test's body, in a process that has already started.
   bool reuses_memory = false;
   Nanoseconds epoch = kEpoch;
+  ThreadSet slow_threads = 0;
 
-  // The state of the process, which starts afresh with each execution.
+  // The state of the process, which starts afresh with each execution. Each part is named in `reset` and `transfer`.
   std::string output;
   std::string errors;
   std::vector<Callback> exit_handlers;
   std::vector<void (*)(void*)> key_destructors;
   std::vector<Range> reusable;  ///< Blocks that a real allocator would have handed out again.
-  bool read_the_clock = false;
+  WakeCounts wake_counts;
+  ThreadSet clock_readers = 0;
+  bool missed_a_deadline = false;  ///< A wait that was to end early found that its time had passed.
   bool random_is_seeded = false;
 
  private:
   friend class Rounds;
+  friend class Savepoints;
 
   // A loop that goes on only by spurious failures, spurious wake-ups and stale reads is given this much patience.
   static constexpr int kPatience = 2400;
   static constexpr int kSpuriousStep = 100;
+  static constexpr std::uint64_t kWorkOfEvent = 4;
 
   void start(ThreadId id) override;
   void reset();
+  void begin_run();
+  bool catch_up(EventId count);
+  template <class Archive>
+  void transfer(Archive& archive, ThreadSet finished);
   void launch(Thread& thread);
   void run(Thread& thread);
   void switch_to(Thread& next);
@@ -191,11 +203,15 @@ class NativeProgram final : public Program {
   const Graph* graph_ = nullptr;
   EventId cursor_ = 0;  // The next event to perform.
   EventId end_ = 0;     // Where fibers must stop handing over to each other.
+  ThreadSet made_ = 0;
   ThreadSet spawned_ = 0;
   ThreadSet unjoined_ = 0;
   bool concurrent_ = false;
   bool halted_ = false;
   bool extending_ = false;
+  Savepoints savepoints_;
+  bool saves_ = false;
+  std::uint64_t work_ = 0;  // What this execution has cost so far, in plain accesses.
   Thread* to_review_ = nullptr;
   EventId overwritten_ = kNoEvent;  // What the latest `perform` took the place of in memory.
   Locations::Object* last_object_ = nullptr;
@@ -206,6 +222,7 @@ class NativeProgram final : public Program {
 
 [[gnu::always_inline]] inline void NativeProgram::check_word(Address address, std::size_t size, AccessType type,
                                                              bool sizes_may_differ) {
+  ++work_;
   const Address word = address & ~Address{7};
   const auto bytes = static_cast<std::uint8_t>(((1U << size) - 1U) << (address - word));
   if (const Shadow::Record* earlier = shadow.access(word, bytes, type, self->accessor, sizes_may_differ)) {

@@ -27,6 +27,11 @@ Address live_stack() {
   return lowest;
 }
 
+bool can_take(std::span<const RecordedStep> steps, Graph& graph) {
+  return Sampler(program, graph, program.settings().model).replay(steps) == Run::kEnded &&
+         record(graph, graph.size()).size() == steps.size();
+}
+
 // Runs an execution, and keeps what it wrote to single words.
 class TimedRun final : public Observer {
  public:
@@ -34,8 +39,7 @@ class TimedRun final : public Observer {
     const auto graph = std::make_unique<Graph>(program.settings().old_release_sequences);
     program.epoch = kEpoch + shift;
     program.observer = this;
-    fits = Sampler(program, *graph, program.settings().model).replay(steps) == Run::kEnded &&
-           record(*graph, graph->size()).size() == steps.size();
+    fits = can_take(steps, *graph);
     program.observer = nullptr;
     program.epoch = kEpoch;
     output = program.output;
@@ -85,6 +89,20 @@ bool differ_by(std::uint64_t early, std::uint64_t late, Nanoseconds seconds) {
 }
 
 }  // namespace
+
+bool depends_on_the_pace(const Graph& graph, ThreadSet readers) {
+  const std::vector<RecordedStep> steps = record(graph, graph.size());
+  const auto other = std::make_unique<Graph>(program.settings().old_release_sequences);
+  const auto differs_with = [&](ThreadSet slow) {
+    program.slow_threads = slow;
+    const bool fits = can_take(steps, *other);
+    program.slow_threads = 0;
+    return !fits;
+  };
+  bool differs = !std::has_single_bit(readers) && differs_with(readers);
+  for_each_thread(readers, [&](ThreadId thread) { differs = differs || differs_with(only(thread)); });
+  return differs;
+}
 
 bool depends_on_the_time(const Graph& graph, std::uint64_t seed) {
   constexpr int kTimes = 6;

@@ -112,23 +112,31 @@ bool is_no_stronger(Order order, Order than) {
                                  : (!acquires(order) || acquires(than)) && (!releases(order) || releases(than));
 }
 
-// The load that a CAS loop began with, if the thread has only read since, and is about to try that CAS again.
+// The load that a retry loop began with, if the thread has only read since. Either it is about to try a CAS on that
+// location again, or it has just read another value there and is back where the load took it.
 int opening_load(const Thread& thread, int earlier) {
-  const Action& cas = program.pending_action(thread.id());
-  if (cas.kind != Kind::kUpdate || cas.op != Op::kCas || cas.internal) return -1;
+  const Graph& graph = program.graph();
+  const Action& next = program.pending_action(thread.id());
+  const bool retries_cas = next.kind == Kind::kUpdate && next.op == Op::kCas && !next.internal;
+  const Event& last = graph[thread.context];
+  if (!last.reads()) return -1;
   for (int index = thread.performed() - 1; index >= oldest_index(thread); --index) {
     const Event& event = event_of(thread, index);
     if (event.writes || event.action.internal || event.kind() > Kind::kFence) break;
-    if (index < earlier && event.kind() == Kind::kLoad && event.action.location == cas.location) return index;
+    if (event.kind() != Kind::kLoad) continue;
+    if (retries_cas && index < earlier && event.action.location == next.location) return index;
+    const bool is_replaced = event.action.location == last.action.location && event.value != last.value;
+    if (is_replaced && thread.sites[static_cast<std::size_t>(index) + 1] == thread.site()) return index;
   }
   return -1;
 }
 
 }  // namespace
 
-int Rounds::earliest_start(const Graph& graph, ThreadId thread) {
+int Rounds::earliest_start(const Graph& graph, ThreadId thread, EventId end) {
   const std::vector<EventId>& events = graph.events_of(thread);
-  const auto count = static_cast<int>(events.size());
+  auto count = static_cast<int>(events.size());
+  while (count > 0 && events[static_cast<std::size_t>(count - 1)] >= end) --count;
   int start = std::max(0, count - Stretch::kLongestRound);
   for (int index = count - 1; index >= start; --index) {
     start = start_after(graph, graph[events[static_cast<std::size_t>(index)]], start);
@@ -149,7 +157,7 @@ int Rounds::earlier_visit(const Thread& thread, int index) {
 
 int Rounds::first_needed(const Thread& thread, int earlier) {
   const int load = opening_load(thread, earlier);
-  return load >= 0 ? load : earlier;
+  return load >= 0 && (load < earlier || earlier < 0) ? load : earlier;
 }
 
 void Rounds::check_unlock(Thread& thread) {
@@ -268,9 +276,8 @@ bool Rounds::arrives_sooner(Thread& thread, int load, int later_read) {
   return same;
 }
 
-Round Rounds::superseded_round(Thread& thread, int earlier) {
-  const int load = opening_load(thread, earlier);
-  if (load < thread.stretch.first_watched || !program.graph()[thread.context].reads()) return {};
+Round Rounds::superseded_round(Thread& thread, int load) {
+  if (load < thread.stretch.first_watched) return {};
   const Checkpoint& checkpoint = thread.stretch.checkpoint(load);
   if (thread.clock.readings != checkpoint.clock_readings || thread.stretch.heap_calls != checkpoint.heap_calls)
     return {};
@@ -289,7 +296,7 @@ Round Rounds::find(Thread& thread, int earlier) {
     const bool kept = keeps_waking(thread, program.pending_action(thread.id()).location, 1);
     return kept ? Round{} : Round{.type = Round::kIdle, .length = 2};
   }
-  if (!thread.stretch.watched || earlier < thread.stretch.first_watched) return {};
+  if (!thread.stretch.watched) return {};
   // A loop may take a few rounds to come back to a state, as one that alternates between two does.
   constexpr int kMostVisits = 8;
   int start = earlier;
@@ -297,7 +304,7 @@ Round Rounds::find(Thread& thread, int earlier) {
     if (const Round round = idle_round(thread, start); round.type != Round::kNone) return round;
     start = earlier_visit(thread, start);
   }
-  return superseded_round(thread, earlier);
+  return superseded_round(thread, opening_load(thread, earlier));
 }
 
 }  // namespace fencepost::checker

@@ -4,7 +4,7 @@
 // nothing that another thread could tell from doing nothing: reads, updates that keep the value, stores that repeat
 // its last, and balanced lock pairs. Taking such a round out of an execution leaves an execution.
 //
-// A round of a CAS loop is superseded if the thread would be in the same state had its first load seen the later
+// A round of a retry loop is superseded if the thread would be in the same state had its first load seen the later
 // value. That is found out by running it again from that load.
 //
 // Either argument is about atomic events. The plain accesses of a round could still race, or be seen; they are
@@ -33,13 +33,13 @@ class Rounds {
     return last == kNoEvent || graph[last].value == event.value ? start : std::max(start, graph[last].index + 1);
   }
 
-  /// No round that ends with the thread's last event in the graph, or later, starts before this index.
-  static int earliest_start(const Graph& graph, ThreadId thread);
+  /// No round that ends with the thread's last event before `end`, or later, starts before this index.
+  static int earliest_start(const Graph& graph, ThreadId thread, EventId end);
 
   /// The index of the thread's last event before `index` that was at the site where it is now, or -1.
   static int earlier_visit(const Thread& thread, int index);
 
-  /// The index from which `find` needs checkpoints.
+  /// The index from which `find` needs checkpoints, or -1 if it can find nothing.
   static int first_needed(const Thread& thread, int earlier);
 
   /// Ends the stretch if the thread has just released a lock on data that it changed and that others may look at.
@@ -58,7 +58,7 @@ class Rounds {
   }
 
   static Round idle_round(Thread& thread, int start);
-  static Round superseded_round(Thread& thread, int earlier);
+  static Round superseded_round(Thread& thread, int load);
   static bool arrives_sooner(Thread& thread, int load, int later_read);
 };
 

@@ -5,6 +5,7 @@ namespace fencepost::checker {
 void Shadow::clear() {
   constexpr std::uint32_t kLastFirstId = 1U << 31U;
   first_id_ += std::exchange(used_, 0);
+  saved_below_ = 0;
   begin_tentative(false);
   if (first_id_ < kLastFirstId) return;
   for (auto& [number, page] : pages_) page->cells.fill(0);
@@ -26,14 +27,16 @@ void Shadow::grow() {
 }
 
 void Shadow::remember(std::uint32_t* head, std::uint32_t id) {
+  constexpr std::size_t kMostChanges = 1U << 16U;
+  if (undo_.size() >= kMostChanges && remembered_below_ != kAllIds) remembered_below_ = saved_below_ = 0;
   Undo& undo = undo_.emplace_back();
   undo.cell = head;
   undo.id = id;
   if (head == nullptr) undo.record = record(id);
 }
 
-void Shadow::take_back() {
-  for (; !undo_.empty(); undo_.pop_back()) {
+void Shadow::undo_to(std::size_t size) {
+  for (; undo_.size() > size; undo_.pop_back()) {
     const Undo& undo = undo_.back();
     if (undo.cell != nullptr) {
       *undo.cell = undo.id;
@@ -41,7 +44,6 @@ void Shadow::take_back() {
       record(undo.id) = undo.record;
     }
   }
-  tentative_ = false;
 }
 
 }  // namespace fencepost::checker

@@ -58,19 +58,38 @@ class Shadow {
   const Record* access(Address word, std::uint8_t bytes, AccessType type, const Accessor& by, bool sizes_may_differ);
 
   /// Makes a word's bytes as if they had never been accessed.
-  void forget(Address word) { *cell(word, false) = 0; }
+  void forget(Address word) {
+    std::uint32_t* const head = cell(word, false);
+    if (*head < remembered_below_) remember(head, *head);
+    *head = 0;
+  }
   /// For a write that will be reported only after it is made, when it is too late to save the old value.
   void may_write(Address word) { cell(word, true); }
 
   /// Changes from here on can be taken back, until the next call.
   void begin_tentative(bool tentative) {
-    tentative_ = tentative;
-    undo_.clear();
+    if (!can_go_back()) undo_.clear();
+    tentative_from_ = undo_.size();
+    remembered_below_ = tentative ? kAllIds : saved_below_;
   }
-  void take_back();
+  void take_back() {
+    undo_to(tentative_from_);
+    remembered_below_ = saved_below_;
+  }
+
+  /// A saved state is only a place in the log of changes. It is lost if that grows too long.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    std::size_t changes = undo_.size();
+    archive.values(changes, used_);
+    if (Archive::kIsLoading) undo_to(changes);
+    remembered_below_ = saved_below_ = first_id_ + used_;
+  }
+  [[nodiscard]] bool can_go_back() const { return saved_below_ != 0; }
 
  private:
   static constexpr Address kPageSize = 4096;
+  static constexpr std::uint32_t kAllIds = ~std::uint32_t{0};
   struct Page {
     std::array<std::uint32_t, kPageSize / 8> cells{};
     bool foreign = false;
@@ -97,17 +116,18 @@ class Shadow {
   // Ids keep growing from one execution to the next, so that those below `first_id_` need no clearing.
   Record& record(std::uint32_t id) { return records_[id - first_id_]; }
   Record& change(std::uint32_t id) {
-    if (tentative_) remember(nullptr, id);
+    if (id < remembered_below_) remember(nullptr, id);
     return record(id);
   }
   [[gnu::always_inline]] Record& add_before(std::uint32_t& head) {
-    if (tentative_) remember(&head, head);
+    if (head < remembered_below_) remember(&head, head);
     if (used_ == capacity_) grow();
     Record& added = records_[used_];
     added.next = std::exchange(head, first_id_ + used_++);
     return added;
   }
   void remember(std::uint32_t* head, std::uint32_t id);
+  void undo_to(std::size_t size);
   void grow();
 
   Snapshot& snapshot_;
@@ -117,7 +137,9 @@ class Shadow {
   std::uint32_t used_ = 0;
   std::uint32_t capacity_ = 0;
   std::uint32_t first_id_ = 1;
-  bool tentative_ = false;
+  std::uint32_t saved_below_ = 0;       // The first id that is newer than the latest saved state, if there is one.
+  std::uint32_t remembered_below_ = 0;  // Changes to the records with lower ids are logged.
+  std::size_t tentative_from_ = 0;
   std::vector<Undo> undo_;
 };
 

@@ -50,9 +50,16 @@ bool Snapshot::covers(Address address) const {
   });
 }
 
-void Snapshot::restore() {
-  for (const Page& page : pages_) std::memcpy(pointer_to(page.range.begin), page.copy, page.range.size());
-  for (; !words_.empty(); words_.pop_back()) *pointer_to<std::uint64_t>(words_.back().address) = words_.back().value;
+void Snapshot::restore_pages(std::size_t first) {
+  for (const Page& page : std::span(pages_).subspan(first)) {
+    std::memcpy(pointer_to(page.range.begin), page.copy, page.range.size());
+  }
+}
+
+void Snapshot::restore_words(std::size_t first) {
+  for (; words_.size() > first; words_.pop_back()) {
+    *pointer_to<std::uint64_t>(words_.back().address) = words_.back().value;
+  }
 }
 
 }  // namespace fencepost::checker

@@ -25,7 +25,23 @@ class Snapshot {
   /// framework, for one.
   void save_word(Address word) { words_.push_back({word, *pointer_to<std::uint64_t>(word)}); }
 
-  void restore();
+  void restore() {
+    restore_pages(0);
+    restore_words(0);
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    std::size_t pages = pages_.size();
+    std::size_t words = words_.size();
+    archive.values(pages, words);
+    if (Archive::kIsLoading) {
+      restore_pages(pages);
+      restore_words(words);
+    }
+    for (std::size_t i = 0; i < pages; ++i) archive.memory(pages_[i].range);
+    for (const Word& word : words_) archive.values(*pointer_to<std::uint64_t>(word.address));
+  }
 
  private:
   struct Page {
@@ -36,6 +52,10 @@ class Snapshot {
     Address address;
     std::uint64_t value;
   };
+
+  // Each leaves so many as they are.
+  void restore_pages(std::size_t first);
+  void restore_words(std::size_t first);
 
   std::vector<Page> pages_;
   std::vector<Word> words_;

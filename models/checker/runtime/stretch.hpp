@@ -11,19 +11,22 @@
 
 namespace fencepost::checker {
 
-/// A suspended thread, as it was about to perform an event.
-struct Checkpoint {
+struct CheckpointHead {
   int index = -1;  ///< Of that event in the thread.
   Caller caller{};
   Action action;
   Fiber::Context context = nullptr;
-  std::vector<std::byte> stack;  ///< From `context` to the top.
-  std::size_t accesses = 0;      ///< How many were logged before it.
+  std::size_t accesses = 0;  ///< How many were logged before it.
   int clock_readings = 0;
   int library_waits = 0;
   int heap_calls = 0;
   int live_blocks = 0;
   bool retries = false;
+};
+
+/// A suspended thread, as it was about to perform an event.
+struct Checkpoint : CheckpointHead {
+  std::vector<std::byte> stack;  ///< From `context` to the top.
 };
 
 struct LoggedAccess {
@@ -38,7 +41,18 @@ struct LoggedAccess {
   }
 };
 
-struct Stretch {
+struct StretchCounts {
+  int start = 0;
+  /// There are checkpoints, from the event `first_watched` on, and accesses are being logged.
+  bool watched = false;
+  int first_watched = 0;
+  int library_waits = 0;
+  int heap_calls = 0;  ///< Those that did not end the stretch, and the blocks that they made less those they freed.
+  int live_blocks = 0;
+  std::size_t checked_accesses = 0;  ///< Those before the latest unlock.
+};
+
+struct Stretch : StretchCounts {
   /// A longer round is not recognised, and its loop ends at a bound.
   static constexpr int kLongestRound = 128;
   static constexpr std::size_t kMostAccesses = 4096;
@@ -53,15 +67,7 @@ struct Stretch {
 
   Checkpoint& checkpoint(int index) { return checkpoints[static_cast<std::size_t>(index) % kLongestRound]; }
 
-  int start = 0;
-  /// There are checkpoints, from the event `first_watched` on, and accesses are being logged.
-  bool watched = false;
-  int first_watched = 0;
-  int library_waits = 0;
-  int heap_calls = 0;  ///< Those that did not end the stretch, and the blocks that they made less those they freed.
-  int live_blocks = 0;
   std::vector<LoggedAccess> accesses;
-  std::size_t checked_accesses = 0;  ///< Those before the latest unlock.
   std::vector<Checkpoint> checkpoints;
 };
 

@@ -48,6 +48,7 @@ announce:
   .irp number, 0, 1, 2, 3, 4, 5, 6, 7
   movups %xmm\number, (56 + 16 * \number)(%rsp)
   .endr
+  movq %rsi, %rdx
   movq %rdi, %rsi
   movl %r11d, %edi
   call fencepost_before_library_call
@@ -123,6 +124,7 @@ announce:
   stp q2, q3, [sp, #128]
   stp q4, q5, [sp, #160]
   stp q6, q7, [sp, #192]
+  mov x2, x1
   mov x1, x0
   mov x0, x17
   bl fencepost_before_library_call

@@ -73,7 +73,7 @@ extern std::array<Address, kEventStubs> fencepost_event_targets;
 
 /// Library stub i calls fencepost_before_library_call, and goes on to the address that it returns.
 void fencepost_library_stubs();
-Address fencepost_before_library_call(unsigned index, Address first_argument);
+Address fencepost_before_library_call(unsigned index, Address first_argument, Address second_argument);
 }
 
 }  // namespace fencepost::checker

@@ -27,9 +27,17 @@ struct VolatileAccess {
   Caller caller{};
 };
 
-struct Thread {
-  Caller caller{};  ///< Of the latest call that can be an event.
-  Fiber fiber;
+/// What exists of a thread from when it is made, and what others can change.
+struct Handle {
+  void* (*routine)(void*) = nullptr;
+  void* argument = nullptr;  ///< And in the end its result.
+  bool detached = false;
+  bool joined = false;
+};
+
+/// Where a running thread is, and what it is doing.
+struct Activity {
+  Caller caller{};             ///< Of the latest call that can be an event.
   Accessor accessor{};         ///< Its date is the number of events performed.
   EventId context = kNoEvent;  ///< The latest event performed, or else the spawn.
 
@@ -44,21 +52,21 @@ struct Thread {
   bool next_cas_is_weak = false;
   bool sleeps_at_once = false;  ///< The pending kWake can only lead back to where the thread is.
   bool deferred = false;        ///< The pending store is a volatile one, which the thread has already left behind.
-  bool detached = false;
-  bool joined = false;
   std::uint16_t children = 0;
-  int stalling = 0;          ///< Grows with spurious steps and stale reads, until the thread learns something new.
+  int stalling = 0;  ///< Grows with spurious steps and stale reads, until the thread learns something new.
+  VolatileAccess volatile_access;
+};
+
+/// All that changes in an execution must be named in savepoints.cpp.
+struct Thread : Activity, Handle {
   int endless_at = -1;       ///< The date at which it once ran into an endless loop.
   int replayed_plainly = 0;  ///< The events before this index need no checkpoint. Negative until it is known.
 
-  void* (*routine)(void*) = nullptr;
-  void* argument = nullptr;  ///< And in the end its result.
-
+  Fiber fiber;
   Arena arena;
   Stretch stretch;
   std::vector<Address> sites;  ///< Where each event was performed, as `site()` gives it.
   VirtualClock clock;
-  VolatileAccess volatile_access;
   std::vector<Callback> destructors;  ///< Of thread_local objects.
   std::vector<void*> specific;        ///< By pthread key.
   std::vector<ThreadId> child_ids;    ///< The same in every execution.

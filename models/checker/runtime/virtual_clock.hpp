@@ -52,6 +52,11 @@ class VirtualClock {
     return length;
   }
 
+  void transfer(auto& archive) {
+    archive.values(readings, expired_at, readings_by_place_);
+    archive.items(moments_);
+  }
+
   int readings = 0;
   int expired_at = -1;  ///< The thread's date when a wait on a condition variable last ran out.
 

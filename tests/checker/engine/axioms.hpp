@@ -42,6 +42,13 @@ class Axioms {
 
   [[nodiscard]] bool happens_before(std::size_t a, std::size_t b) const { return hb_.has(a, b); }
 
+  /// Whether the accesses to kX would still be coherent if `a` happened before `b`.
+  [[nodiscard]] bool could_happen_before(std::size_t a, std::size_t b) const {
+    const Relation edge = pairs([&](std::size_t from, std::size_t to) { return from == a && to == b; });
+    const Relation on_x = those([](const Occurrence& e) { return e.instruction->place == kX; });
+    return (on_x * hb_.maybe() * edge * hb_.maybe() * eco_).is_irreflexive();
+  }
+
   [[nodiscard]] bool has_race() const {
     const Relation races = pairs([&](std::size_t a, std::size_t b) {
       return a < b && same_place_.has(a, b) && (e_[a].writes || e_[b].writes) &&

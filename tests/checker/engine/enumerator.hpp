@@ -151,14 +151,26 @@ class Enumerator {
     if (can_leave_waiting(axioms, marks, 0, sleepers)) found_.faults.insert(spinning ? "livelock" : "deadlock");
   }
 
+  // A futex wake happens before each later operation on the futex. A wait takes effect at its comparison.
+  [[nodiscard]] bool can_precede(const Axioms& axioms, std::size_t mark, std::size_t later) const {
+    if (axioms.happens_before(later, mark)) return false;
+    if (!events_[mark].instruction->futex) return true;
+    std::size_t effect = later;
+    while (events_[later].is(Code::kBeginWait) &&
+           (effect == later || events_[effect].thread != events_[later].thread)) {
+      --effect;
+    }
+    return axioms.could_happen_before(mark, effect);
+  }
+
   // The operations on a condition variable take effect one at a time, in any order that respects happens-before.
   [[nodiscard]] bool can_leave_waiting(const Axioms& axioms, const std::vector<std::size_t>& marks, unsigned waiting,
                                        unsigned sleepers) const {
     if (marks.empty() || sleepers == 0) return waiting == sleepers;
     return std::ranges::any_of(marks, [&](std::size_t id) {
-      if (std::ranges::any_of(marks, [&](std::size_t other) { return axioms.happens_before(other, id); })) return false;
       std::vector<std::size_t> rest = marks;
       std::erase(rest, id);
+      if (!std::ranges::all_of(rest, [&](std::size_t later) { return can_precede(axioms, id, later); })) return false;
       const auto then = [&](unsigned after) { return can_leave_waiting(axioms, rest, after, sleepers); };
       const Occurrence& mark = events_[id];
       if (mark.is(Code::kBeginWait)) return then(waiting | 1U << mark.thread);

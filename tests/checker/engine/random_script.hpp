@@ -13,12 +13,12 @@ inline constexpr std::size_t kScriptBytes = 160;
 
 class ScriptMaker {
  public:
-  /// `native` adds what only the runtime has to deal with: plain accesses, and loops that store.
+  /// `native` adds what only the runtime has to deal with: plain accesses, loops that store, and futexes.
   ScriptMaker(std::span<const std::uint8_t> bytes, bool native) : bytes_(bytes), native_(native) {}
 
   Script make() {
     script_.model = pick({Model::kRc11, Model::kRc11, Model::kRc11, Model::kCpp20, Model::kX86, Model::kSc});
-    theme_ = native_ ? pick({kLoops, kLoops, kLoops, kLocks, kWaits, kEverything})
+    theme_ = native_ ? pick({kLoops, kLoops, kLoops, kLocks, kWaits, kEverything, kFutexes})
                      : pick({kAtomics, kAtomics, kLocks, kLoops, kLoops, kWaits, kEverything});
     mostly_ = pick({Order::kRelaxed, Order::kAcqRel, Order::kSeqCst});
     variables_ = pick({2, 1, 2, 2, 3});
@@ -33,7 +33,7 @@ class ScriptMaker {
   }
 
  private:
-  enum Theme : std::uint8_t { kAtomics, kLocks, kLoops, kWaits, kEverything };
+  enum Theme : std::uint8_t { kAtomics, kLocks, kLoops, kWaits, kEverything, kFutexes };
 
   int roll(int sides) { return used_ < bytes_.size() ? bytes_[used_++] % sides : 0; }
   bool one_in(int n) { return n != 0 && roll(n) == n - 1; }
@@ -169,9 +169,24 @@ class ScriptMaker {
     routine_->code[head].opens_round = script_.has_loops = true;
   }
 
+  // old = load; while (load(other) == 0) old = load;
+  void retry_with_reload(Place place) {
+    const std::size_t old = load(place);
+    const std::size_t head = here();
+    extra();
+    unless(load(variable()), false, 0, [&] {
+      emit({Code::kLoad, place, order(true, false)}).result = old;
+      emit({.code = Code::kRetry, .target = head, .first_cleared = old + 1});
+    });
+    routine_->code[head].opens_round = script_.has_loops = true;
+  }
+
   void loop() {
     const Place place = variable();
-    switch (roll(8)) {
+    switch (roll(native_ ? 10 : 8)) {
+      case 8:
+      case 9:
+        return retry_with_reload(place);
       case 0:
       case 1:
         return spin(false, 0, [&] { return load(place); });
@@ -252,7 +267,47 @@ class ScriptMaker {
     emit({Code::kWake, kCondition});
     lock(kMutex);
   }
-  void notify() { emit({one_in(3) ? Code::kNotifyAll : Code::kNotifyOne, kCondition}); }
+  void notify() { emit({one_in(3) ? Code::kNotifyAll : Code::kNotifyOne, kCondition}).futex = theme_ == kFutexes; }
+
+  void futex_wait(int value) {
+    constexpr std::size_t kUnshown = kRegisters - 1;
+    emit({.code = Code::kFence, .order = Order::kSeqCst, .futex = true, .value = value});
+    emit({.code = Code::kLoad, .place = kX, .result = kUnshown});
+    unless(kUnshown, false, value, [&] {
+      emit({Code::kBeginWait, kCondition});
+      emit({Code::kWake, kCondition});
+    });
+  }
+
+  /// Sleeps for as long as `attempt` gives the value.
+  template <class Attempt>
+  void sleep_while(int value, Attempt attempt) {
+    const std::size_t head = here();
+    until(false, value, attempt, [&] { futex_wait(value); });
+    routine_->code[head].opens_round = false;  // It never spins, since it waits on the value that keeps it there.
+  }
+
+  void futex_phrase() {
+    const int value = pick({0, 0, 1});
+    switch (roll(7)) {
+      case 0:
+        return futex_wait(value);
+      case 1:
+      case 2:
+        sleep_while(value, [&] { return load(kX); });
+        break;
+      case 3:  // A lock.
+        sleep_while(1, [&] { return update(Code::kExchange, kX, 1); });
+        store(kX, 0);
+        break;
+      case 4:
+        update(Code::kAdd, kX, 1);
+        break;
+      default:
+        store(kX, 1 - value);
+    }
+    if (!one_in(4)) notify();
+  }
 
   void waiting() {
     const int choice = roll(8);
@@ -286,6 +341,7 @@ class ScriptMaker {
     if (theme == kLocks && !one_in(3)) return locking();
     if (theme == kLoops && one_in(2)) return loop();
     if (theme == kWaits && !one_in(5)) return waiting();
+    if (theme == kFutexes && !one_in(6)) return futex_phrase();
     if (routine_->registers == 1 || !one_in(5)) return access();
     unless(routine_->registers - 1, false, roll(2), [&] { access(); });
   }

@@ -52,6 +52,7 @@ struct Instruction {
   Order failure = Order::kRelaxed;
   bool plain = false;
   bool weak = false;
+  bool futex = false;        ///< A notify of kX, or the first of a wait on it: kFence, kLoad, kSkip, kBeginWait, kWake.
   bool opens_round = false;  ///< A loop is back where it was when it comes here with the same registers...
   bool supersedes = false;   ///< ...and with others, where a later value for its opening load would have put it.
   std::size_t result = 0;    ///< Takes the value read. The next register takes whether an attempt succeeded.

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <climits>
 #include <span>
 #include <string>
 
@@ -41,6 +42,11 @@ inline std::string statement_of(const Instruction& step, std::size_t registers) 
       "if (r{input} {test} {value}) {{ {clear}goto l{target}; }}"};
   // Volatile, so that the compiler keeps each plain access where it is.
   constexpr std::array kPlainForms{"r{result} = *(volatile int*)&{place};", "*(volatile int*)&{place} = {value};"};
+  if (step.futex) {
+    const int value = step.code == Code::kFence ? step.value : step.code == Code::kNotifyOne ? 1 : INT_MAX;
+    return fmt::format("syscall(SYS_futex, &x, FUTEX_{}, {}, NULL);", step.code == Code::kFence ? "WAIT" : "WAKE",
+                       value);
+  }
   std::string clear;
   for (std::size_t i = step.first_cleared; i < registers; ++i) clear += fmt::format("r{} = 0; ", i);
   const auto code = static_cast<std::size_t>(step.code);
@@ -53,12 +59,17 @@ inline std::string statement_of(const Instruction& step, std::size_t registers) 
                      arg("target", step.target), arg("clear", clear));
 }
 
+inline std::size_t length_of_statement(const Instruction& first) {
+  constexpr std::size_t kConditionWait = 4;
+  constexpr std::size_t kFutexWait = 5;
+  if (first.code == Code::kBeginWait) return kConditionWait;
+  return first.futex && first.code == Code::kFence ? kFutexWait : 1;
+}
+
 inline std::string function_of(const Routine& routine, const std::string& name) {
   std::string text = fmt::format("static void* {}(void* out) {{\n  const int r0 = 0;", name);
   for (std::size_t i = 1; i < routine.registers; ++i) text += fmt::format(" int r{} = 0;", i);
-  constexpr std::size_t kWaitLength = 4;
-  for (std::size_t at = 0; at < routine.code.size();
-       at += routine.code[at].code == Code::kBeginWait ? kWaitLength : 1) {
+  for (std::size_t at = 0; at < routine.code.size(); at += length_of_statement(routine.code[at])) {
     text += fmt::format("\n  l{}: {}", at, statement_of(routine.code[at], routine.registers));
   }
   text += fmt::format("\n  l{}: ((int*)out)[0] = {};", routine.code.size(), routine.registers);
@@ -68,10 +79,13 @@ inline std::string function_of(const Routine& routine, const std::string& name) 
 
 /// One program for all the scripts. Its argument, if any, is the index of the one to run.
 inline std::string source_of(std::span<const Script> scripts) {
-  std::string text = R"(#include <pthread.h>
+  std::string text = R"(#include <linux/futex.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 static int x, y, z, data;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER, other_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;

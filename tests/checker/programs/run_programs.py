@@ -27,17 +27,17 @@ class Expectation:
     wastes_nothing: bool = False
 
 
-def expectations(command: str, source: Path, scratch: Path) -> Iterator[Expectation]:
+def expectations(command: str, source: Path, scratch: Path, flags: list[str]) -> Iterator[Expectation]:
     text = source.read_text()
     if first_line := re.match(r"// expect: (\S+)", text):
-        yield Expectation(source.stem, first_line[1].split("|"), [str(source)])
-        yield Expectation(f"{source.stem} -DFIXED", ["verified"], [str(source), "--", "-DFIXED"])
+        yield Expectation(source.stem, first_line[1].split("|"), [str(source), "--", *flags])
+        yield Expectation(f"{source.stem} -DFIXED", ["verified"], [str(source), "--", "-DFIXED", *flags])
         return
     if source.parent.name == "timed":
-        yield Expectation(source.stem, ["verified"], [str(source)], source.stem in WASTE_NOTHING)
+        yield Expectation(source.stem, ["verified"], [str(source), "--", *flags], source.stem in WASTE_NOTHING)
         return
     program = str(scratch / source.stem)
-    subprocess.run([command, "build", "-o", program, str(source)], check=True)
+    subprocess.run([command, "build", "-o", program, str(source), "--", *flags], check=True)
     for name, allowed in re.findall(r'^CASE\((\w+), "(\S+)"\)', text, re.MULTILINE):
         yield Expectation(name, allowed.split("|"), ["--built", program, "--", name])
 
@@ -63,15 +63,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fencepost")
     parser.add_argument("compiler")
+    parser.add_argument("--flag", action="append", default=[], help="for the compiler")
     parser.add_argument("sources", nargs="+", type=Path)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     os.environ["CXX"] = arguments.compiler
     os.environ["CC"] = arguments.compiler.replace("clang++", "clang").replace("g++", "gcc")
     with tempfile.TemporaryDirectory() as scratch:
         results = [
             meets(arguments.fencepost, expectation)
             for source in arguments.sources
-            for expectation in expectations(arguments.fencepost, source, Path(scratch))
+            for expectation in expectations(arguments.fencepost, source, Path(scratch), arguments.flag)
         ]
     print(f"covered: {len(results)} programs with known results, under {arguments.compiler}")
     return 0 if results and all(results) else 1

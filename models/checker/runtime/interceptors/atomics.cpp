@@ -81,7 +81,7 @@ int cas_in_place(Address at, T* expected, T desired, int success, int failure, b
   return 0;
 }
 
-// Clang compares the result with `expected` to learn whether the CAS succeeded, which cannot express a spurious
+// The caller compares the result with `expected` to learn whether the CAS succeeded, which cannot express a spurious
 // failure. The prelude therefore has it ask `__fencepost_cas_succeeded` as well.
 template <class T>
 T cas_by_value(Address at, T expected, T desired, int success, int failure) {

@@ -20,8 +20,11 @@ void move_clock_to(Nanoseconds time) {
 
 Nanoseconds read_clock() {
   if (program.is_rewound()) program.leave_stretch();
-  program.read_the_clock = true;
-  move_clock_to(current_time() + program.self->clock.tick(program.self->caller.pc));
+  constexpr Nanoseconds kLongDelay = 1'000'000 * kSecond;
+  const ThreadSet self = only(program.self->id());
+  program.clock_readers |= self;
+  const Nanoseconds delay = (program.slow_threads & self) != 0 ? kLongDelay : 0;
+  move_clock_to(current_time() + delay + program.self->clock.tick(program.self->caller.pc));
   return current_time();
 }
 
@@ -86,7 +89,9 @@ int sleep_units(unsigned count) {
 }
 
 void seed_random(unsigned seed) {
-  if (program.read_the_clock) program.give_up(Gap::Cause::kNondeterminism, "rand is seeded after the clock was read");
+  if (program.clock_readers != 0) {
+    program.give_up(Gap::Cause::kNondeterminism, "rand is seeded after the clock was read");
+  }
   take_turn(&program.random_is_seeded, Order::kRelaxed);
   srandom(seed);
   program.random_is_seeded = true;
@@ -116,7 +121,13 @@ Nanoseconds current_time() {
   return time;
 }
 
-bool has_passed(Nanoseconds deadline) { return deadline <= (deadline < kEpoch ? 0 : current_time()); }
+// Each wait runs out in some execution anyway, so a delay need not show that it could.
+bool has_passed(Nanoseconds deadline) {
+  if (deadline < kEpoch) return deadline <= 0;
+  const bool passed = program.slow_threads == 0 && deadline <= current_time();
+  program.missed_a_deadline |= passed;
+  return passed;
+}
 
 void time_out(Nanoseconds deadline) { move_clock_to(deadline < kEpoch ? current_time() + deadline : deadline); }
 

@@ -140,6 +140,12 @@ std::size_t hash_bytes(const void* data, std::size_t size, std::size_t seed) {
   return std::_Hash_bytes(data, size, seed);
 }
 
+void* cast(const void* object, const abi::__class_type_info* from, const abi::__class_type_info* to,
+           std::ptrdiff_t hint) {
+  reads(object, sizeof(void*));
+  return abi::__dynamic_cast(object, from, to, hint);
+}
+
 // Exceptions. The last owner destroys one, after all the others' uses, as the library's acq_rel count ensures.
 
 constexpr const char* kReleaseException = "_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv";
@@ -187,6 +193,7 @@ void add_cxx_library(Interceptors& table) {
   table.plain<insert_into_tree>("_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_");
   table.plain<erase_from_tree>("_ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_");
   table.plain<hash_bytes>("_ZSt11_Hash_bytesPKvmm");
+  table.plain<cast>("__dynamic_cast");
   table.event<release_exception>(kReleaseException);
   table.event<end_catch>("__cxa_end_catch");
   // The standard streams are set up once, before the search, and always write through at once.

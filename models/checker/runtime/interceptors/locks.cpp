@@ -79,6 +79,15 @@ int initialize(Object* object) {
 int type_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
 
 int initialize_mutex(pthread_mutex_t* mutex, const pthread_mutexattr_t* attributes) {
+  int robustness = PTHREAD_MUTEX_STALLED;
+  int protocol = PTHREAD_PRIO_NONE;
+  if (attributes != nullptr) {
+    pthread_mutexattr_getrobust(attributes, &robustness);
+    pthread_mutexattr_getprotocol(attributes, &protocol);
+  }
+  if (robustness != PTHREAD_MUTEX_STALLED || protocol == PTHREAD_PRIO_PROTECT) {
+    program.give_up(Gap::Cause::kUnmodelled, "a mutex that is robust or has a priority ceiling");
+  }
   writes(mutex, sizeof *mutex);
   return pthread_mutex_init(mutex, attributes);
 }
@@ -126,8 +135,16 @@ int try_c11_mutex(pthread_mutex_t* mutex) { return take_mutex<false>(mutex) == 0
 
 constexpr Word kWriter = 1U << 31U;
 
+int initialize_rwlock(pthread_rwlock_t* lock, const pthread_rwlockattr_t* attributes) {
+  writes(lock, sizeof *lock);
+  return pthread_rwlock_init(lock, attributes);
+}
+
 template <bool kBlocks>
 int take_shared(pthread_rwlock_t* lock) {
+  if (lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP) {
+    program.give_up(Gap::Cause::kUnmodelled, "a reader-writer lock whose readers queue behind a waiting writer");
+  }
   return take(lock, {Operation::kLock, Op::kAddUnless, 1, kWriter}, kBlocks) ? 0 : EBUSY;
 }
 
@@ -279,7 +296,7 @@ void add_locks(Interceptors& table) {
   table.event<take_word<false>>("pthread_spin_trylock");
   table.event<give_word>("pthread_spin_unlock");
 
-  table.plain<initialize<pthread_rwlock_t>>("pthread_rwlock_init");
+  table.plain<initialize_rwlock>("pthread_rwlock_init");
   table.event<take_shared<true>>("pthread_rwlock_rdlock");
   table.event<take_shared<false>>("pthread_rwlock_tryrdlock");
   table.event<attempt_until<take_shared<false>, pthread_rwlock_t>>("pthread_rwlock_timedrdlock");

@@ -40,6 +40,8 @@ void run_all(std::vector<Callback>& callbacks) {
       if (value != nullptr && program.key_destructors[key] != nullptr) program.key_destructors[key](value);
     }
   }
+  const Range variables = self.fiber.thread_locals(program_modules().front());
+  program.access(variables.begin, variables.size(), AccessType::kFree);
   finish(false);
 }
 

@@ -19,11 +19,12 @@ Action& propose_mark(Kind kind, Operation operation, const void* object) {
   return action;
 }
 
-void begin_wait(const void* object, bool timed, bool on_change) {
+void begin_wait(const void* object, bool timed, bool on_change, bool shared = false) {
   program.lessons().note_waiter(address_of(object), program.self->id());
   Action& action = propose_mark(Kind::kWait, Operation::kWait, object);
   action.timed = timed;
   action.on_change = on_change;
+  action.shared = shared;
   program.act();
 }
 
@@ -45,10 +46,16 @@ bool end_wait(const void* object, std::optional<Nanoseconds> deadline) {
   return false;
 }
 
+void notify_waiters(const void* object, bool all, bool shared) {
+  Action& action = propose_mark(Kind::kNotify, all ? Operation::kNotifyAll : Operation::kNotifyOne, object);
+  action.all = all;
+  action.shared = shared;
+  program.act();
+}
+
 template <bool kAll>
 void notify(const void* object) {
-  propose_mark(Kind::kNotify, kAll ? Operation::kNotifyAll : Operation::kNotifyOne, object).all = kAll;
-  program.act();
+  notify_waiters(object, kAll, false);
 }
 
 // Condition variables. Using one races only with destroying it.
@@ -96,14 +103,15 @@ void wait_on_atomic(const void* object) {
 
 long futex(std::uint32_t* word, int operation, std::uint32_t value, const timespec* timeout, std::uint32_t mask) {
   const int command = operation & FUTEX_CMD_MASK;
+  const bool shared = (operation & FUTEX_PRIVATE_FLAG) == 0;
   const bool has_mask = command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET;
   if (has_mask ? mask != FUTEX_BITSET_MATCH_ANY : command != FUTEX_WAIT && command != FUTEX_WAKE) {
     program.give_up(Gap::Cause::kUnmodelled, "futex operation " + std::to_string(command));
   }
   if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) {
-    if (value >= kMaxThreads) notify<true>(word);
-    for (std::uint32_t i = 0; i < value && value < kMaxThreads; ++i) notify<false>(word);
-    return 0;
+    const bool all = value >= kMaxThreads;
+    for (std::uint32_t i = 0; i < (all ? 1 : value); ++i) notify_waiters(word, all, shared);
+    return program.wake_counts.next(value);
   }
   std::optional<Nanoseconds> deadline;
   if (timeout != nullptr) deadline = to_nanoseconds(*timeout);
@@ -114,7 +122,7 @@ long futex(std::uint32_t* word, int operation, std::uint32_t value, const timesp
   program.act();
   int error = EAGAIN;
   if (program.self->value == value) {
-    begin_wait(word, deadline.has_value(), true);
+    begin_wait(word, deadline.has_value(), true, shared);
     error = end_wait(word, deadline) ? ETIMEDOUT : 0;
   }
   if (error != 0) errno = error;

@@ -80,7 +80,7 @@ CASE(failed_cas_sees_less_than_the_load, "data-race") {
       });
 }
 
-CASE(only_an_idle_round_races, "data-race") {
+void race_with_an_idle_round(void (*write)(int&)) {
   int progress = 0;
   std::atomic<bool> done{false}, left{false};
   together(
@@ -92,8 +92,14 @@ CASE(only_an_idle_round_races, "data-race") {
       [&] {
         while (!left.load(kRelaxed)) {
         }
-        progress = 1;
+        write(progress);
       });
+}
+CASE(only_an_idle_round_races, "data-race") {
+  race_with_an_idle_round([](int& progress) { progress = 1; });
+}
+CASE(idle_round_races_with_an_atomic, "data-race") {
+  race_with_an_idle_round([](int& progress) { std::atomic_ref(progress).store(1, kRelaxed); });
 }
 
 CASE(repeated_store_is_seen, "assertion") {
@@ -362,18 +368,25 @@ CASE(dead_value_that_one_path_reads, "assertion") {
   together(add, add);
 }
 
-CASE(idle_round_races_with_an_atomic, "data-race") {
-  int progress = 0;
-  std::atomic<bool> done{false}, left{false};
+// A loop that reads its position again whenever it finds the slot there unready.
+template <bool kRemembers>
+void find_ready_slot(std::memory_order reload) {
+  int payload = 0;
+  std::atomic<int> position{0};
+  std::atomic<bool> ready[2] = {false, true};
   together(
       [&] {
-        while (!done.load(kRelaxed)) assert(*static_cast<volatile int*>(&progress) < 2);
-        left.store(true, kRelaxed);
+        payload = 1;
+        position.store(1, kRelease);
       },
-      [&] { done.store(true, kRelaxed); },
       [&] {
-        while (!left.load(kRelaxed)) {
-        }
-        std::atomic_ref(progress).store(1, kRelaxed);
+        int at = position.load(kAcquire);
+        const int first = at;
+        while (!ready[at].load(kRelaxed)) at = position.load(reload);
+        assert(payload == 1);
+        assert(!kRemembers || at == first);
       });
 }
+CASE(reload_finds_the_slot, "verified") { find_ready_slot<false>(kAcquire); }
+CASE(reload_is_remembered, "assertion") { find_ready_slot<true>(kAcquire); }
+CASE(reload_sees_less_than_the_load, "data-race") { find_ready_slot<false>(kRelaxed); }

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include <barrier>
+#include <cerrno>
 #include <chrono>
 #include <condition_variable>
 #include <latch>
 #include <mutex>
 #include <semaphore>
 #include <shared_mutex>
+#include <utility>
 
 #include "cases.hpp"
 
@@ -218,6 +220,38 @@ CASE(time_follows_happens_before, "verified") {
   assert(std::chrono::steady_clock::now() >= then);
 }
 
+// Any thread may be held up for any time.
+CASE(watchdog_never_fires, "inconclusive") {
+  const auto start = std::chrono::steady_clock::now();
+  together([&] { assert(std::chrono::steady_clock::now() - start < 1h); });
+}
+
+CASE(clock_is_read_outside_the_lock, "inconclusive") {
+  std::mutex lock;
+  std::chrono::steady_clock::time_point latest;
+  const auto stamp = [&] {
+    const auto now = std::chrono::steady_clock::now();
+    const std::lock_guard guard(lock);
+    assert(now >= std::exchange(latest, now));
+  };
+  together(stamp, stamp);
+}
+
+CASE(wait_until_a_deadline, "verified") {
+  std::mutex lock;
+  std::condition_variable changed;
+  bool done = false;
+  together(
+      [&] {
+        std::unique_lock guard(lock);
+        changed.wait_until(guard, std::chrono::steady_clock::now() + 1s, [&] { return done; });
+      },
+      [&] {
+        const std::lock_guard guard(lock);
+        done = true;
+      });
+}
+
 CASE(sleep_orders_nothing, "data-race") {
   int shared = 0;
   together([&] { shared = 1; },
@@ -351,6 +385,78 @@ void futex_lock(int mark_after_waking) {
 }
 CASE(futex_mutex, "verified") { futex_lock(2); }
 CASE(futex_mutex_forgets_a_waiter, "deadlock|livelock") { futex_lock(1); }
+
+// Here the unlock ends with a store, which a woken thread's exchange could precede if the wake ordered nothing.
+CASE(futex_mutex_unlocked_by_a_store, "verified") {
+  std::atomic<int> state{0};
+  const auto enter = [&] {
+    if (int free = 0; !state.compare_exchange_strong(free, 1)) {
+      while (state.exchange(2) != 0) syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, 2, nullptr);
+    }
+    if (state.fetch_sub(1) == 1) return;
+    state = 0;
+    syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
+  };
+  together(enter, enter);
+}
+
+// The textbook lock, whose woken threads could likewise all overlook the unlock.
+CASE(flag_lock_with_waits, "verified") {
+  std::atomic_flag held;
+  const auto enter = [&] {
+    while (held.test_and_set(kAcquire)) held.wait(true, kRelaxed);
+    held.clear(kRelease);
+    held.notify_one();
+  };
+  together(enter, enter, enter);
+}
+
+void wake_two(long most_expected) {
+  std::atomic<int> open{0};
+  const auto wait = [&] {
+    while (open == 0) syscall(SYS_futex, &open, FUTEX_WAIT_PRIVATE, 0, nullptr);
+  };
+  together(wait, wait, [&] {
+    open = 1;
+    const long woken = syscall(SYS_futex, &open, FUTEX_WAKE_PRIVATE, 2);
+    assert(woken >= 0 && woken <= most_expected);
+  });
+}
+CASE(futex_wake_count_is_only_checked, "verified") { wake_two(2); }
+CASE(futex_wake_count_matters, "inconclusive") { wake_two(1); }
+
+CASE(private_futex_is_woken_as_a_shared_one, "deadlock") {
+  std::atomic<int> open{0};
+  together([&] { syscall(SYS_futex, &open, FUTEX_WAIT_PRIVATE, 0, nullptr); },
+           [&] {
+             open = 1;
+             syscall(SYS_futex, &open, FUTEX_WAKE, 1);
+           });
+}
+
+// The second read lock can queue behind the writer.
+CASE(rwlock_prefers_writers, "inconclusive") {
+  pthread_rwlockattr_t attributes;
+  pthread_rwlockattr_init(&attributes);
+  pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+  pthread_rwlock_t lock;
+  pthread_rwlock_init(&lock, &attributes);
+  together([&] { pthread_rwlock_wrlock(&lock), pthread_rwlock_unlock(&lock); },
+           [&] {
+             for (int i = 0; i < 2; ++i) pthread_rwlock_rdlock(&lock);
+             for (int i = 0; i < 2; ++i) pthread_rwlock_unlock(&lock);
+           });
+}
+
+CASE(robust_mutex, "inconclusive") {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_t lock;
+  pthread_mutex_init(&lock, &attributes);
+  together([&] { pthread_mutex_lock(&lock); });
+  assert(pthread_mutex_lock(&lock) == EOWNERDEAD);
+}
 
 CASE(detached_thread_is_left_waiting, "verified") {
   std::thread([] {
