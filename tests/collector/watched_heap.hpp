@@ -70,6 +70,8 @@ class NestingSink final : public EventSink {
                      "the record misses a collection's start or end");
     verdict_.require(counters.pauses == pauses_ && counters.net_pause_time <= counters.gross_pause_time, kStartHasEnd,
                      "the record misses a pause");
+    verdict_.require(counters.gross_pause_time <= counters.collection_time, kStartHasEnd,
+                     "a pause outlasts its collection");
   }
 
  private:

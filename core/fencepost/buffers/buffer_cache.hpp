@@ -77,8 +77,8 @@ class BufferCache {
 
   FreeList<T, Capacity>& list_;
   const std::size_t batch_size_;
-  Buffer* released_ =
-      nullptr;  // The batch being gathered. It is used first, as the likeliest to be in the CPU's cache.
+  // The batch being gathered. It is used first, as the likeliest to be in the CPU's cache.
+  Buffer* released_ = nullptr;
   std::size_t released_count_ = 0;
   Buffer* stock_ = nullptr;  // A second batch, so that working back and forth across a batch's edge stays local.
   std::array<const void*, 8> recent_{};

@@ -46,7 +46,7 @@ class OutputFile {
     }
   }
 
-  // Unbuffered, so that a crash loses nothing that was written.
+  // Flushes, so that a crash loses nothing that was written.
   void write(std::string_view bytes) {
     if (error_) return;
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() || std::fflush(file_.get()) != 0) {

@@ -22,7 +22,9 @@ constexpr std::string_view kPure =
     "_ZNSt3_V215system_categoryEv _ZSt15future_categoryv _ZNKSt5ctypeIcE* _ZSt9use_facet* _ZSt9has_facet* "
     "__popcountdi2 __udivti3 __divti3 __umodti3 __modti3 __udivmodti4 __divmodti4 __muldc3 __mulsc3 __floatuntidf "
     "__floattidf __fixdfti __fixunsdfti __addtf3 __subtf3 __multf3 __divtf3 __extenddftf2 __trunctfdf2 __floatunditf "
-    "__floatditf __floatsitf __fixunstfdi";
+    "__floatditf __floatsitf __fixunstfdi "
+    "__eqtf2 __netf2 __lttf2 __letf2 __gttf2 __getf2 __unordtf2 __extendsftf2 __trunctfsf2 __floatunsitf __fixtfdi "
+    "__fixtfsi __fixunstfsi";
 
 constexpr std::string_view kContained =
     // Allocation, exceptions and run-time types.

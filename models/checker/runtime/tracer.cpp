@@ -144,6 +144,11 @@ void Tracer::accessed(Thread& thread, Address address, std::size_t size, AccessT
   Operation operation = is_write(type) ? Operation::kPlainWrite : Operation::kPlainRead;
   if (type == AccessType::kFree) operation = Operation::kFree;
   if (is_atomic(type)) operation = thread.operation;
+  // Of a long copy, only the part that clashes is named.
+  if (size > sizeof(Value) && type != AccessType::kFree) {
+    size = std::min<std::size_t>(clash_.size, address + size - clash_.address);
+    address = clash_.address;
+  }
   Access access{step_at(thread, operation, address, size), program.performed_events(), thread.performed(),
                 is_atomic(type)};
   if (access.atomic) access.step.order = program.pending_action(thread.id()).order;

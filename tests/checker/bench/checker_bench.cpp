@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <stdexcept>
 
@@ -50,8 +51,9 @@ Command explore(const std::string& program, int jobs = 1) {
   return {FENCEPOST_COMMAND, "check", "--json", "--jobs", std::to_string(jobs), "--built", program};
 }
 
-void time_beside_genmc(RatioTable& table, const checker::ScratchFolder& scratch, const std::string& genmc) {
-  const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(kPrograms / "timed"), {});
+void time_beside_genmc(RatioTable& table, const checker::ScratchFolder& scratch, const std::string& genmc,
+                       const std::string& folder, std::optional<double> mean_target) {
+  const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(kPrograms / folder), {});
   double ours = 0;
   double theirs = 0;
   int count = 0;
@@ -69,7 +71,8 @@ void time_beside_genmc(RatioTable& table, const checker::ScratchFolder& scratch,
     theirs += std::log(peer_whole - own[2]);
     ++count;
   }
-  table.add("explore, geometric mean", "GenMC", std::exp(ours / count), std::exp(theirs / count), 10, "ms");
+  table.add("explore, geometric mean of " + folder, "GenMC", std::exp(ours / count), std::exp(theirs / count),
+            mean_target, "ms");
 }
 
 void time_jobs(RatioTable& table, const checker::ScratchFolder& scratch) {
@@ -112,7 +115,10 @@ int main(int argc, char** argv) {
   using namespace fencepost::testing;
   const fencepost::checker::ScratchFolder scratch;
   RatioTable table("checker");
-  if (argc == 3) time_beside_genmc(table, scratch, argv[2]);
+  if (argc == 3) {
+    time_beside_genmc(table, scratch, argv[2], "timed", 10);
+    time_beside_genmc(table, scratch, argv[2], "structures", std::nullopt);
+  }
   time_jobs(table, scratch);
   time_lengths(table, scratch);
   time_small_program(table, scratch);

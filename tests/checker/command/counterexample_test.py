@@ -87,6 +87,9 @@ class Wording(unittest.TestCase):
         )
         self.assertNotIn("#", text, "the stop state of a jthread is noise")
 
+    def test_race_with_a_long_copy_names_the_part_that_clashes(self) -> None:
+        self.assert_says(self.fault("race_with_a_copy"), "data race on accounts[5].balance\n")
+
     def test_race_that_x86_hides_is_still_undefined(self) -> None:
         self.assert_says(self.fault("hidden_race"), "undefined behaviour on every machine", "cannot happen on x86-64")
 

@@ -1,11 +1,12 @@
 """Checks programs whose right result is known, through the fencepost command.
 
 A file in pairs/ names its fault on its first line, and is correct with -DFIXED. A file in cases/ holds many programs:
-see cases.hpp. One in timed/ is correct.
+see cases.hpp. One in timed/ or structures/ is correct.
 """
 
 import argparse
 import json
+import math
 import os
 import re
 import subprocess
@@ -16,7 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SECONDS_ALLOWED = 60
-WASTE_NOTHING = ("mutex", "ticket_lock")
+# Programs on which a reduction that stops working would show: the most executions, blocked ones included.
+MOST_RUNS = {"mutex": 113_400, "ticket_lock": 40_320, "linked_queue": 50_000, "ring_queue": 40_000}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,6 @@ class Expectation:
     name: str
     allowed: list[str]
     arguments: list[str]
-    wastes_nothing: bool = False
 
 
 def expectations(command: str, source: Path, scratch: Path, flags: list[str]) -> Iterator[Expectation]:
@@ -33,8 +34,8 @@ def expectations(command: str, source: Path, scratch: Path, flags: list[str]) ->
         yield Expectation(source.stem, first_line[1].split("|"), [str(source), "--", *flags])
         yield Expectation(f"{source.stem} -DFIXED", ["verified"], [str(source), "--", "-DFIXED", *flags])
         return
-    if source.parent.name == "timed":
-        yield Expectation(source.stem, ["verified"], [str(source), "--", *flags], source.stem in WASTE_NOTHING)
+    if source.parent.name in ("timed", "structures"):
+        yield Expectation(source.stem, ["verified"], [str(source), "--", *flags])
         return
     program = str(scratch / source.stem)
     subprocess.run([command, "build", "-o", program, str(source), "--", *flags], check=True)
@@ -53,7 +54,7 @@ def meets(command: str, expectation: Expectation) -> bool:
     seconds = report["seconds"]["explore"]
     # Running out of time is not the inconclusive result that a case asks for.
     passed = result in expectation.allowed and seconds < SECONDS_ALLOWED
-    passed = passed and not (expectation.wastes_nothing and report["blocked"])
+    passed = passed and report["executions"] + report["blocked"] <= MOST_RUNS.get(expectation.name, math.inf)
     counts = f"{report['executions']} executions, {report['blocked']} blocked, {seconds:.2f} s"
     print(f"{'ok' if passed else 'FAILED'} {expectation.name}: {result} ({counts}) {report.get('cause') or ''}")
     return passed

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <condition_variable>
 #include <cstdio>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <stdexcept>
@@ -35,6 +36,13 @@ void race() {
     deposit();  // @call-deposit
   });
   x.store(account.balance, kRelaxed);  // @read-balance
+}
+
+void race_with_a_copy() {
+  static Account accounts[8];
+  static Account copies[8];
+  const std::jthread other([] { accounts[5].balance = 1; });
+  const std::jthread copier([] { std::memcpy(copies, accounts, sizeof accounts); });
 }
 
 void hidden_race() {
@@ -132,6 +140,7 @@ void stale_read_or(void (*next)()) {
 
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)()> faults{{"race", race},
+                                                      {"race_with_a_copy", race_with_a_copy},
                                                       {"hidden_race", hidden_race},
                                                       {"store_buffering", store_buffering},
                                                       {"deadlock", deadlock},
