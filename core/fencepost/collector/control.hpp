@@ -50,7 +50,7 @@ class Control {
   void run() {
     while (state_ != State::kStopped) {
       const Requests::Pending pending = machinery_.requests.serve_and_wait(served_, served_by_full_);
-      if (pending.demand.allocation) {
+      if (pending.demand.allocation && config_.heuristic == Heuristic::kAdaptive) {
         record_.allocated(Clock::now(), published_.allocated_bytes.load(std::memory_order_relaxed));
       }
       const std::optional<Decision> decision = policy::choose(config_, record_, pending.demand, heap_.usage());

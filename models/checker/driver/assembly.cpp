@@ -16,9 +16,9 @@ namespace fencepost::checker {
 namespace {
 
 #if defined(__x86_64__)
-constexpr auto kNeverSeen =
-    std::to_array<std::string_view>({"lock", "mfence", "movnt", "vmovnt", "rdtsc", "rdrand", "rdseed", "rdpid",
-                                     "syscall", "xbegin", "cmpxchg", "xadd"});
+constexpr auto kNeverSeen = std::to_array<std::string_view>(
+    {"lock", "mfence", "movnt", "vmovnt", "rdtsc", "rdrand", "rdseed", "rdpid", "syscall", "xbegin", "cmpxchg", "xadd",
+     "maskmov", "vmaskmov", "vpmaskmov", "vgather", "vpgather", "vscatter", "vpscatter"});
 constexpr auto kUnseenIfWritten = std::to_array<std::string_view>(
     {"int", "movsb", "movsw", "movsl", "movsq", "stos", "lods", "cmps", "scas", "sfence", "lfence", ".byte", "rep "});
 constexpr auto kHarmless = std::to_array<std::string_view>({"rep nop", "prefetch", "lea", "j", "int3", "int $3"});
@@ -48,7 +48,8 @@ bool begins_with_any(std::string_view statement, const auto& prefixes) {
 }
 
 bool is_unseen(std::string_view statement, bool written_by_hand) {
-  if (begins_with_any(statement, kNeverSeen)) return true;
+  const bool is_masked = has(statement, "{%k") && has(statement, "(");
+  if (is_masked || begins_with_any(statement, kNeverSeen)) return true;
   if (!written_by_hand || statement.empty() || begins_with_any(statement, kHarmless)) return false;
   if (begins_with_any(statement, kUnseenIfWritten)) return true;
   const std::size_t mnemonic_end = statement.find_first_of(kBlanks);

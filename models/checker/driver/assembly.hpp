@@ -7,7 +7,8 @@
 namespace fencepost::checker {
 
 /// Returns the assembly with a trap before each such instruction, so that reaching one is `inconclusive`. They are any
-/// in inline assembly that could touch memory, and anywhere those that order memory or read the machine's state.
+/// in inline assembly that could touch memory, and anywhere those that order memory, access it under a mask or
+/// read the machine's state.
 /// Also sends the clock readings inside the standard library's timed waits to the runtime's own function for them.
 std::string trap_unseen_instructions(std::string_view assembly);
 

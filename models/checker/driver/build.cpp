@@ -91,6 +91,8 @@ Words compile_command(const std::filesystem::path& source, const Words& flags, b
   if (clang) {
     return command += {"-Qunused-arguments",
                        "-fkeep-persistent-storage-variables",
+                       "-fno-vectorize",
+                       "-fno-slp-vectorize",
                        "-mllvm",
                        "-enable-tail-merge=0",
                        "-mllvm",

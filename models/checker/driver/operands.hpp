@@ -22,7 +22,7 @@ struct MemoryOperand {
   std::string arguments;  ///< For `call_keeping_registers`: code that passes the address and the size.
 };
 
-/// Leaves out constants, thread-local variables that are named directly, and atomic instructions.
+/// Leaves out constants, and the atomic and masked instructions that `trap_unseen_instructions` deals with.
 std::vector<MemoryOperand> memory_operands(const Instruction& instruction);
 
 /// The slot whose address the instruction puts in a register, if any.

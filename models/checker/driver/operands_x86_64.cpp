@@ -9,6 +9,7 @@ namespace fencepost::checker {
 namespace {
 
 constexpr int kPushedBytes = 16;
+constexpr std::string_view kThreadSegment = "%fs:";
 
 unsigned size_of_suffix(char suffix) {
   const std::size_t index = std::string_view("bwlq").find(suffix);
@@ -31,7 +32,7 @@ unsigned vector_size(Instruction instruction) {
   const bool packed = name.starts_with('p') || name.ends_with("ps") || name.ends_with("pd");
   if (instruction.is_any_of({"movq", "movl", "movh"}) || (!packed && name.ends_with("sd"))) return sizeof(double);
   if (name == "movd" || name.ends_with("ss")) return sizeof(float);
-  if (!packed && !name.starts_with("movdq")) return 1;
+  if (!packed && !instruction.is_any_of({"movdq", "lddqu"})) return 1;
   return has(instruction.operands, "%zmm") ? 64 : has(instruction.operands, "%ymm") ? 32 : 16;
 }
 
@@ -83,12 +84,17 @@ std::vector<MemoryOperand> memory_operands(const Instruction& instruction) {
   for (std::string_view rest = instruction.operands; !rest.empty() && !passes_over;) {
     const std::string_view operand = rest.substr(0, rest.find(", "));
     rest.remove_prefix(std::min(operand.size() + 2, rest.size()));
-    if (operand.find_first_of("%$") == 0 || has(operand, "@") || has(operand, ".L")) continue;
+    const bool has_offset = has(operand, "@tpoff") || has(operand, "@TPOFF");
+    const bool is_thread_local = operand.starts_with(kThreadSegment) && (has_offset || has(operand, "("));
+    const bool is_constant = (has(operand, "@") && !has_offset) || has(operand, ".L");
+    if (is_constant || (operand.find_first_of("%$") == 0 && !is_thread_local)) continue;
     const unsigned size = operand_size(instruction);
     const std::optional<FrameSlot> slot = frame_slot(operand);
-    const int moved = slot && slot->from_stack_pointer ? kPushedBytes : 0;
-    return {{rest.empty() && writes_last_operand(instruction), size, slot,
-             fmt::format("\tleaq {}, %rdi\n\tleaq {}(%rdi), %rdi\n\tmovl ${}, %esi\n", operand, moved, size)}};
+    std::string code = fmt::format("\tleaq {}, %rdi\n", operand.substr(is_thread_local ? kThreadSegment.size() : 0));
+    if (is_thread_local) code += "\tmovq %fs:0, %rsi\n\tleaq (%rdi,%rsi), %rdi\n";
+    if (slot && slot->from_stack_pointer) code += fmt::format("\tleaq {}(%rdi), %rdi\n", kPushedBytes);
+    return {
+        {rest.empty() && writes_last_operand(instruction), size, slot, code + fmt::format("\tmovl ${}, %esi\n", size)}};
   }
   return {};
 }

@@ -1,5 +1,6 @@
 /* Included before every checked source file, so that nothing in it escapes the checker. Valid as C and as C++. */
 #pragma once
+#pragma GCC system_header
 
 #ifdef __cplusplus
 extern "C" {
@@ -49,7 +50,7 @@ void* __fencepost_memset(void*, int, __SIZE_TYPE__) __asm__("memset") __attribut
 #define __builtin_memcpy(...) __fencepost_memcpy(__VA_ARGS__)
 #define __builtin_memmove(...) __fencepost_memmove(__VA_ARGS__)
 #define __builtin_memset(...) __fencepost_memset(__VA_ARGS__)
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) && (!defined(__cplusplus) || __cplusplus >= 201103L)
 #include <fencepost_cas_by_value.h>
 #endif
 #endif

@@ -27,6 +27,9 @@ void NativeProgram::clash(Address address, std::size_t size, AccessType type, co
     lessons_->start_again = true;
     stop();
   }
+  if (type == AccessType::kDoubtfulRead || earlier.type == AccessType::kDoubtfulRead) {
+    give_up(Gap::Cause::kUnmodelled, "a race on bytes that the compiler may have loaded only to fill a register");
+  }
   const Address word = address & ~Address{7};
   halt.address = std::max(address, word + static_cast<Address>(std::countr_zero(earlier.bytes)));
   halt.size = static_cast<unsigned>(size);

@@ -23,6 +23,7 @@ struct LibraryCall {
   Address target;
   ImportEffect effect;
   ImportEffect second_effect;
+  std::size_t second_size;
 };
 
 std::vector<LibraryCall> library_calls;
@@ -42,8 +43,9 @@ Address library_stub(const Module::Link& link, ImportEffect effect) {
   const auto known = std::ranges::find(library_calls, link.name, &LibraryCall::name);
   const auto index = static_cast<std::size_t>(known - library_calls.begin());
   require(index < kLibraryStubs, "fencepost: too many imported functions");
+  const std::size_t second_size = link.name.find("12basic_stringI") != std::string_view::npos ? sizeof(std::string) : 1;
   if (known == library_calls.end())
-    library_calls.push_back({link.name, *link.slot, effect, effect_on_second_argument(link.name)});
+    library_calls.push_back({link.name, *link.slot, effect, effect_on_second_argument(link.name), second_size});
   return reinterpret_cast<Address>(&fencepost_library_stubs) + index * kLibraryStubSize;
 }
 
@@ -60,6 +62,29 @@ Address diverted(const Interceptors& table, const Module::Link& link, bool in_ex
   return effect == ImportEffect::kPure ? *link.slot : library_stub(link, effect);
 }
 
+void unprotect_links(const Module& module) {
+  const Address first_page = module.relocated.begin & ~(static_cast<Address>(getpagesize()) - 1);
+  require(mprotect(pointer_to(first_page), module.relocated.end - first_page, PROT_READ | PROT_WRITE) == 0,
+          "fencepost: mprotect");
+}
+
+// If the executable takes the address of a library function, its own stub becomes that function's address for every
+// module. The runtime and the C library must not follow it to the interceptor.
+void bypass_the_executable() {
+  const Module& executable = program_modules().front();
+  for (const Module& module : other_modules()) {
+    for (const Module::Link& link : module.links) {
+      if (!executable.code.contains(*link.slot)) continue;
+      const auto real = std::ranges::find_if(executable.links, [&](const Module::Link& own) {
+        return own.imported && own.name == link.name && !executable.code.contains(*own.slot);
+      });
+      if (real == executable.links.end()) continue;
+      unprotect_links(module);
+      *link.slot = *real->slot;
+    }
+  }
+}
+
 void set_up_standard_streams() {
   auto* const construct = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev"));
   if (construct == nullptr) return;
@@ -74,14 +99,14 @@ bool is_standard_stream(Address object) {
   return std::ranges::any_of(standard_streams, [&](Address stream) { return object - stream < kStreamSize; });
 }
 
-// The object's size is not known, so its first byte stands for it.
-void access_object(Address object, ImportEffect effect) {
+// Where the object's size is not known, its first byte stands for it.
+void access_object(Address object, ImportEffect effect, std::size_t size = 1) {
   if (effect == ImportEffect::kContained || is_standard_stream(object)) return;
   const bool writes = effect == ImportEffect::kWritesObject;
   if (writes && !program.runs_main && !layout::kAll.contains(object) && !program.snapshot.covers(object)) {
     program.give_up(Gap::Cause::kUnmodelled, "a change to a library's object that was made before the check began");
   }
-  program.access(object, 1, writes ? AccessType::kWrite : AccessType::kRead);
+  program.access(object, size, writes ? AccessType::kWrite : AccessType::kRead);
 }
 
 }  // namespace
@@ -96,7 +121,7 @@ Address fencepost_before_library_call(unsigned index, Address first_argument, Ad
     program.give_up(Gap::Cause::kUnmodelled, "a call of " + std::string(demangled != nullptr ? demangled : call.name));
   }
   access_object(first_argument, call.effect);
-  access_object(second_argument, call.second_effect);
+  access_object(second_argument, call.second_effect, call.second_size);
   return call.target;
 }
 
@@ -110,11 +135,9 @@ void divert_imports() {
                          add_threads, add_waits}) {
     add(table);
   }
-  const auto page_size = static_cast<Address>(getpagesize());
+  bypass_the_executable();
   for (const Module& module : program_modules()) {
-    const Address first_page = module.relocated.begin & ~(page_size - 1);
-    require(mprotect(pointer_to(first_page), module.relocated.end - first_page, PROT_READ | PROT_WRITE) == 0,
-            "fencepost: mprotect");
+    unprotect_links(module);
     for (const Module::Link& link : module.links) {
       const Address target = diverted(table, link, &module == &program_modules().front());
       if (target != *link.slot) *link.slot = target;

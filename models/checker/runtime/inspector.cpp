@@ -136,25 +136,35 @@ void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
   if (real != races_.end()) findings_.report_load_buffering(graph, *real);
 }
 
-// An execution in which the threads that read the clock take the same paths as in an earlier one adds little. One in
-// which a wait missed its deadline has a twin in which that wait ran out.
-bool Inspector::has_new_timed_paths() {
-  if (program.missed_a_deadline) return false;
-  std::uint64_t hash = 0;
-  for_each_thread(program.clock_readers, [&](ThreadId thread) {
-    for (const Address site : program.threads[thread].sites) mix(hash, site);
-    mix(hash, static_cast<std::uint64_t>(program.threads[thread].clock.readings));
+// A delay is worth trying where the threads that read the clock take new paths. An execution in which a wait missed its
+// deadline has a twin in which that wait ran out.
+std::vector<Delays> Inspector::untried_delays() {
+  std::vector<Delays> trials;
+  if (program.missed_a_deadline) return trials;
+  std::uint64_t paths = 0;
+  for_each_thread(program.clock_readers, [&](ThreadId id) {
+    const Thread& thread = program.threads[id];
+    std::uint64_t shape = id;
+    mix(shape, static_cast<std::uint64_t>(thread.clock.readings));
+    mix(paths, shape);
+    for (const Address site : thread.sites) mix(paths, site);
+    if (thread.clock.readings == 1 || !is_new(shape)) return;
+    constexpr int kMostReadings = 256;
+    for (int i = 0; i < std::min(thread.clock.readings, kMostReadings); ++i) trials.push_back({only(id), i});
   });
-  return is_new(hash);
+  if (!is_new(paths)) return trials;
+  for_each_thread(program.clock_readers, [&](ThreadId id) { trials.push_back({only(id)}); });
+  if (!std::has_single_bit(program.clock_readers)) trials.push_back({program.clock_readers});
+  return trials;
 }
 
 void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   constexpr int kExecutionsToTry = 4;
   // Only the first gap is reported.
   const bool looks_for_gaps = complete && !findings_.has_gap();
-  const ThreadSet clock_readers = looks_for_gaps ? program.clock_readers : 0;
-  const bool tries_times = clock_readers != 0 && times_tried_ < kExecutionsToTry;
-  const bool tries_paces = clock_readers != 0 && has_new_timed_paths();
+  const bool is_timed = looks_for_gaps && program.clock_readers != 0;
+  const bool tries_times = is_timed && times_tried_ < kExecutionsToTry;
+  const std::vector<Delays> delays = is_timed ? untried_delays() : std::vector<Delays>{};
   note_contended_stores(graph, first);
   if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
   if (!program.reusable.empty() && !lessons_.reuse_matters) look_for_reuse(graph);
@@ -166,8 +176,10 @@ void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   if (tries_times && depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
     findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
   }
-  if (tries_paces && depends_on_the_pace(graph, clock_readers)) {
-    findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on how long its threads take");
+  if (!delays.empty() && depends_on_the_pace(graph, delays)) {
+    findings_.report_gap(Gap::Cause::kUnmodelled,
+                         "a branch on the time, which a thread that is held up would take the other way",
+                         {1, {Thread::pc_of(program.pace.last_late_place)}});
   }
 }
 

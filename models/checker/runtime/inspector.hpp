@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/checker/runtime/findings.hpp"
+#include "models/checker/runtime/pace.hpp"
 
 namespace fencepost::checker {
 
@@ -21,7 +22,7 @@ class Inspector {
   void look_for_failed_attempts(const Graph& graph);
   void look_for_reuse(const Graph& graph);
   void look_for_load_buffering(const Graph& graph, EventId first);
-  bool has_new_timed_paths();
+  std::vector<Delays> untried_delays();
   bool is_new(std::uint64_t fingerprint);
 
   Findings& findings_;

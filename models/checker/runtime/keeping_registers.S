@@ -1,5 +1,5 @@
-// __tsan_read_range and __tsan_write_range, for a place where the compiler expects no call. The caller has pushed the
-// two registers that hold the arguments: see driver/operands.hpp. These keep all the others, and the flags.
+// The hooks for a plain read and write, for a place where the compiler expects no call. The caller has pushed the two
+// registers that hold the arguments: see driver/operands.hpp. These keep all the others, and the flags.
 
   .section .note.GNU-stack, "", %progbits
   .text
@@ -61,9 +61,9 @@
   .cfi_endproc
 .endm
 
-  keeping __fencepost_read_keeping_registers, __tsan_read_range, 0
+  keeping __fencepost_read_keeping_registers, __fencepost_read_at_most, 0
   keeping __fencepost_write_keeping_registers, __tsan_write_range, 0
-  keeping __fencepost_read_keeping_wide_registers, __tsan_read_range, 1
+  keeping __fencepost_read_keeping_wide_registers, __fencepost_read_at_most, 1
   keeping __fencepost_write_keeping_wide_registers, __tsan_write_range, 1
 
 #elif defined(__aarch64__)
@@ -106,7 +106,7 @@
   .cfi_endproc
 .endm
 
-  keeping __fencepost_read_keeping_registers, __tsan_read_range
+  keeping __fencepost_read_keeping_registers, __fencepost_read_at_most
   keeping __fencepost_write_keeping_registers, __tsan_write_range
 
 #endif

@@ -61,22 +61,30 @@ Module read_module(const dl_phdr_info& info) {
   return module;
 }
 
+template <bool kOfProgram>
+std::vector<Module> read_modules() {
+  std::vector<Module> modules;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* found) {
+        const std::string_view name = info->dlpi_name;
+        const bool is_programs = name.empty() || name.find("/libstdc++.so") != std::string_view::npos;
+        // The kernel's own module has a name but no file, and no links.
+        if (is_programs ? kOfProgram : !kOfProgram && name.find('/') != std::string_view::npos) {
+          static_cast<std::vector<Module>*>(found)->push_back(read_module(*info));
+        }
+        return 0;
+      },
+      &modules);
+  return modules;
+}
+
 }  // namespace
 
 const std::vector<Module>& program_modules() {
-  static const std::vector<Module> kModules = [] {
-    std::vector<Module> modules;
-    dl_iterate_phdr(
-        [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
-          auto& found = *static_cast<std::vector<Module>*>(data);
-          const bool is_library = std::string_view(info->dlpi_name).find("/libstdc++.so") != std::string_view::npos;
-          if (found.empty() || is_library) found.push_back(read_module(*info));
-          return 0;
-        },
-        &modules);
-    return modules;
-  }();
+  static const std::vector<Module> kModules = read_modules<true>();
   return kModules;
 }
+
+std::vector<Module> other_modules() { return read_modules<false>(); }
 
 }  // namespace fencepost::checker

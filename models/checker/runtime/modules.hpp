@@ -35,4 +35,7 @@ struct Module {
 /// The executable, then libstdc++ if it is loaded.
 const std::vector<Module>& program_modules();
 
+/// All the rest, such as the runtime and the C library.
+std::vector<Module> other_modules();
+
 }  // namespace fencepost::checker

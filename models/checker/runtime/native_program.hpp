@@ -14,6 +14,7 @@
 #include "models/checker/engine/load_buffering.hpp"
 #include "models/checker/engine/program.hpp"
 #include "models/checker/protocol/channel.hpp"
+#include "models/checker/runtime/pace.hpp"
 #include "models/checker/runtime/savepoints.hpp"
 #include "models/checker/runtime/thread.hpp"
 #include "models/checker/runtime/wake_counts.hpp"
@@ -66,6 +67,8 @@ class NativeProgram final : public Program {
   bool depends(const Graph& graph, const BufferedLoad& race, Value value);
 
   [[nodiscard]] EventId performed_events() const { return cursor_; }
+  /// What this execution has cost so far, in plain accesses.
+  [[nodiscard]] std::uint64_t work() const { return work_; }
 
   /// Starts the running thread's next action.
   Action& propose(Kind kind, Operation operation) {
@@ -140,7 +143,7 @@ class NativeProgram final : public Program {
   bool runs_main = true;  ///< Rather than a test's body, in a process that has already started.
   bool reuses_memory = false;
   Nanoseconds epoch = kEpoch;
-  ThreadSet slow_threads = 0;
+  Pace pace;
 
   // The state of the process, which starts afresh with each execution. Each part is named in `reset` and `transfer`.
   std::string output;
@@ -211,7 +214,7 @@ class NativeProgram final : public Program {
   bool extending_ = false;
   Savepoints savepoints_;
   bool saves_ = false;
-  std::uint64_t work_ = 0;  // What this execution has cost so far, in plain accesses.
+  std::uint64_t work_ = 0;
   Thread* to_review_ = nullptr;
   EventId overwritten_ = kNoEvent;  // What the latest `perform` took the place of in memory.
   Locations::Object* last_object_ = nullptr;

@@ -27,11 +27,6 @@ Address live_stack() {
   return lowest;
 }
 
-bool can_take(std::span<const RecordedStep> steps, Graph& graph) {
-  return Sampler(program, graph, program.settings().model).replay(steps) == Run::kEnded &&
-         record(graph, graph.size()).size() == steps.size();
-}
-
 // Runs an execution, and keeps what it wrote to single words.
 class TimedRun final : public Observer {
  public:
@@ -90,18 +85,9 @@ bool differ_by(std::uint64_t early, std::uint64_t late, Nanoseconds seconds) {
 
 }  // namespace
 
-bool depends_on_the_pace(const Graph& graph, ThreadSet readers) {
-  const std::vector<RecordedStep> steps = record(graph, graph.size());
-  const auto other = std::make_unique<Graph>(program.settings().old_release_sequences);
-  const auto differs_with = [&](ThreadSet slow) {
-    program.slow_threads = slow;
-    const bool fits = can_take(steps, *other);
-    program.slow_threads = 0;
-    return !fits;
-  };
-  bool differs = !std::has_single_bit(readers) && differs_with(readers);
-  for_each_thread(readers, [&](ThreadId thread) { differs = differs || differs_with(only(thread)); });
-  return differs;
+bool can_take(std::span<const RecordedStep> steps, Graph& graph) {
+  return Sampler(program, graph, program.settings().model).replay(steps) == Run::kEnded &&
+         record(graph, graph.size()).size() == steps.size();
 }
 
 bool depends_on_the_time(const Graph& graph, std::uint64_t seed) {

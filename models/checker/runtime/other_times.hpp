@@ -1,9 +1,10 @@
-// The clock is virtual, and takes one course in each execution. That would hide what a program does at other times.
+// The clock is virtual, which would make a program that takes a seed from it look deterministic.
 #pragma once
 
 #include <cstdint>
+#include <span>
 
-#include "models/checker/engine/graph.hpp"
+#include "models/checker/engine/sampler.hpp"
 
 namespace fencepost::checker {
 
@@ -11,8 +12,7 @@ namespace fencepost::checker {
 /// something else, or writes values that differ by anything but the difference in time.
 bool depends_on_the_time(const Graph& graph, std::uint64_t seed);
 
-/// Runs a complete execution again with each of these threads in turn, and then all of them, held up for a long time
-/// before each reading of the clock. Returns whether it then takes another course.
-bool depends_on_the_pace(const Graph& graph, ThreadSet readers);
+/// Whether the program, as it is set to run now, takes exactly these steps. It builds `graph` anew.
+bool can_take(std::span<const RecordedStep> steps, Graph& graph);
 
 }  // namespace fencepost::checker

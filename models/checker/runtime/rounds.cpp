@@ -173,7 +173,8 @@ void Rounds::check_unlock(Thread& thread) {
 Round Rounds::idle_round(Thread& thread, int start) {
   const Graph& graph = program.graph();
   const Checkpoint& checkpoint = thread.stretch.checkpoint(start);
-  if (thread.clock.readings != checkpoint.clock_readings) return {};
+  const int readings = thread.clock.readings - checkpoint.clock_readings;
+  if (readings > 1) return {};
   if (thread.stretch.live_blocks != checkpoint.live_blocks || !is_in_state(thread, checkpoint)) return {};
 
   const std::span<const LoggedAccess> accesses = accesses_since(thread, checkpoint);
@@ -183,6 +184,10 @@ Round Rounds::idle_round(Thread& thread, int start) {
   };
   if (std::ranges::any_of(accesses, is_changed)) return {};
   if (!locks_are_balanced(thread, start)) return {};
+  if (readings != 0) {
+    program.pace.note_polling(thread.clock.last_place);
+    return {};
+  }
 
   Round round{.type = Round::kIdle,
               .retractable = event_of(thread, thread.performed() - 1).reads() &&

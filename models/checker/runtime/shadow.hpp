@@ -23,13 +23,14 @@ enum class AccessType : std::uint8_t {
   kAtomicWrite,
   kWideRead,  ///< Half of a 16-byte atomic.
   kWideWrite,
-  kFree,  ///< Also marks the bytes just past a block.
+  kFree,              ///< Also marks the bytes just past a block.
+  kDoubtfulRead = 8,  ///< Bytes that the compiler may have loaded only to fill a register.
 };
 
 constexpr bool is_write(AccessType type) {
   return (static_cast<unsigned>(type) & 1U) != 0 || type == AccessType::kFree;
 }
-constexpr bool is_atomic(AccessType type) { return type >= AccessType::kAtomicRead && type != AccessType::kFree; }
+constexpr bool is_atomic(AccessType type) { return type >= AccessType::kAtomicRead && type < AccessType::kFree; }
 constexpr bool is_wide(AccessType type) { return type == AccessType::kWideRead || type == AccessType::kWideWrite; }
 
 struct Accessor {
@@ -46,6 +47,10 @@ class Shadow {
     std::uint8_t bytes;
     ThreadId thread;
     AccessType type;
+
+    [[nodiscard]] bool happens_before(const Accessor& other) const {
+      return thread == other.thread || date < (*other.happens_before)[thread];
+    }
   };
 
   explicit Shadow(Snapshot& snapshot) : snapshot_(snapshot) {}
@@ -112,6 +117,7 @@ class Shadow {
     return &cached.page->cells[word % kPageSize / 8];
   }
   Page& find_page(Address number);
+  const Record* clearest_clash(const Record* first, std::uint8_t bytes, const Accessor& by);
 
   // Ids keep growing from one execution to the next, so that those below `first_id_` need no clearing.
   Record& record(std::uint32_t id) { return records_[id - first_id_]; }
@@ -154,19 +160,20 @@ class Shadow {
       if (old.bytes == 0) spare = id;
       continue;
     }
-    if (old.type == AccessType::kFree) return &old;
+    if (old.type == AccessType::kFree) return type == AccessType::kDoubtfulRead ? nullptr : &old;
     const bool own = old.thread == by.thread;
-    const bool ordered = own || old.date < (*by.happens_before)[old.thread];
+    const bool ordered = old.happens_before(by);
     if (is_atomic(type) && is_atomic(old.type)) {
       if (!sizes_may_differ && (old.bytes != bytes || is_wide(old.type) != is_wide(type))) return &old;
     } else if (!ordered && (is_write(type) || is_write(old.type))) {
-      return &old;
+      return clearest_clash(&old, bytes, by);
     }
     const bool same = own && old.type == type;
     // Whatever could clash with a repeat has already met the original.
     if (same && old.date == by.date && (bytes & ~old.bytes) == 0 && spare == 0 && !replaces_all) return nullptr;
     // The new access stands for an earlier one if all that could race with that would also race with it.
     if (!ordered || (is_write(old.type) && !is_write(type)) || (is_atomic(type) && !is_atomic(old.type))) continue;
+    if (type == AccessType::kDoubtfulRead && old.type != type) continue;
     // An atomic access is kept until the next plain write all the same, to show its size.
     if (is_atomic(old.type) && !is_atomic(type) && !replaces_all) continue;
     change(id).bytes &= static_cast<std::uint8_t>(~bytes);

@@ -75,7 +75,13 @@ struct Thread : Activity, Handle {
   [[nodiscard]] int performed() const { return accessor.date; }
 
   /// The calling instruction, with the depth of the stack to tell apart the callers of a shared function.
-  [[nodiscard]] Address site() const { return caller.pc ^ (layout::stack(id()).end - caller.stack_pointer) << 40U; }
+  [[nodiscard]] Address site() const {
+    return caller.pc ^ (layout::stack(id()).end - caller.stack_pointer) << kDepthShift;
+  }
+  static Address pc_of(Address site) { return site & ((Address{1} << kDepthShift) - 1); }
+
+ private:
+  static constexpr unsigned kDepthShift = 40;
 };
 
 }  // namespace fencepost::checker

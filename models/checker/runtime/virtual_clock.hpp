@@ -53,12 +53,13 @@ class VirtualClock {
   }
 
   void transfer(auto& archive) {
-    archive.values(readings, expired_at, readings_by_place_);
+    archive.values(readings, last_place, expired_at, readings_by_place_);
     archive.items(moments_);
   }
 
   int readings = 0;
-  int expired_at = -1;  ///< The thread's date when a wait on a condition variable last ran out.
+  Address last_place = 0;  ///< Of a reading, as `Thread::site` gives it.
+  int expired_at = -1;     ///< The thread's date when a wait on a condition variable last ran out.
 
  private:
   struct Moment {

@@ -20,11 +20,11 @@ void move_clock_to(Nanoseconds time) {
 
 Nanoseconds read_clock() {
   if (program.is_rewound()) program.leave_stretch();
-  constexpr Nanoseconds kLongDelay = 1'000'000 * kSecond;
-  const ThreadSet self = only(program.self->id());
-  program.clock_readers |= self;
-  const Nanoseconds delay = (program.slow_threads & self) != 0 ? kLongDelay : 0;
-  move_clock_to(current_time() + delay + program.self->clock.tick(program.self->caller.pc));
+  Thread& self = *program.self;
+  program.clock_readers |= only(self.id());
+  const Nanoseconds delay = program.pace.delay_before(self.id(), self.clock.readings, self.site());
+  move_clock_to(current_time() + delay + self.clock.tick(self.caller.pc));
+  self.clock.last_place = self.site();
   return current_time();
 }
 
@@ -73,11 +73,13 @@ time_t get_seconds(time_t* result) {
 clock_t get_processor_time() { return (read_clock() - kEpoch) / kMicrosecond; }
 
 int sleep_for(const timespec* length) {
+  reads(length, sizeof *length);
   move_clock_to(current_time() + to_nanoseconds(*length));
   return 0;
 }
 
 int sleep_on_clock(clockid_t /*clock*/, int flags, const timespec* time) {
+  reads(time, sizeof *time);
   move_clock_to(to_nanoseconds(*time) + ((flags & TIMER_ABSTIME) != 0 ? 0 : current_time()));
   return 0;
 }
@@ -124,7 +126,7 @@ Nanoseconds current_time() {
 // Each wait runs out in some execution anyway, so a delay need not show that it could.
 bool has_passed(Nanoseconds deadline) {
   if (deadline < kEpoch) return deadline <= 0;
-  const bool passed = program.slow_threads == 0 && deadline <= current_time();
+  const bool passed = program.pace.delays.threads == 0 && deadline <= current_time();
   program.missed_a_deadline |= passed;
   return passed;
 }

@@ -162,6 +162,34 @@ void release_exception(void** owner) {
   kRelease(owner);
 }
 
+// Copies of a standard exception share its text, under a count that the search cannot see. Here each gets its own.
+struct TextError {
+  const void* table;
+  const char* text;
+};
+
+constexpr const char* kRuntimeError = "_ZNSt13runtime_errorC2EPKc";
+constexpr const char* kLogicError = "_ZNSt11logic_errorC2EPKc";
+
+template <const char* const& kFromText>
+void copy_error(TextError* copy, const TextError* original) {
+  static auto* const kConstruct = real<void(TextError*, const char*)>(kFromText);
+  program.leave_stretch();
+  reads(original, sizeof *original);
+  writes(copy, sizeof *copy);
+  kConstruct(copy, original->text);
+}
+
+TextError* assign_error(TextError* target, const TextError* original) {
+  static auto* const kDestroy = real<void(TextError*)>("_ZNSt13runtime_errorD2Ev");
+  TextError copy{};
+  copy_error<kRuntimeError>(&copy, original);
+  writes(target, sizeof *target);
+  std::swap(copy.text, target->text);
+  kDestroy(&copy);
+  return target;
+}
+
 void end_catch() {
   // The Itanium ABI's records, as far as they are needed. One that was thrown again begins with the original's address.
   struct Caught {
@@ -195,6 +223,11 @@ void add_cxx_library(Interceptors& table) {
   table.plain<hash_bytes>("_ZSt11_Hash_bytesPKvmm");
   table.plain<cast>("__dynamic_cast");
   table.event<release_exception>(kReleaseException);
+  for (const char* name : {"_ZNSt13runtime_errorC1ERKS_", "_ZNSt13runtime_errorC2ERKS_"})
+    table.plain<copy_error<kRuntimeError>>(name);
+  for (const char* name : {"_ZNSt11logic_errorC1ERKS_", "_ZNSt11logic_errorC2ERKS_"})
+    table.plain<copy_error<kLogicError>>(name);
+  for (const char* name : {"_ZNSt13runtime_erroraSERKS_", "_ZNSt11logic_erroraSERKS_"}) table.plain<assign_error>(name);
   table.event<end_catch>("__cxa_end_catch");
   // The standard streams are set up once, before the search, and always write through at once.
   for (const char* name : {"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb"}) {

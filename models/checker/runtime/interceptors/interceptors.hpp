@@ -97,6 +97,7 @@ inline void writes(const void* address, std::size_t size) {
   program.access(address_of(address), size, AccessType::kWrite);
 }
 std::size_t read_string(const char* text);
+std::size_t read_at_most(const char* text, std::size_t most);
 
 template <int kResult>
 int just_return() {

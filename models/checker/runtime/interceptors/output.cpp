@@ -5,6 +5,7 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <string>
 
@@ -14,6 +15,7 @@ namespace fencepost::checker {
 namespace {
 
 constexpr std::size_t kMostOutput = 16 * layout::kMegabyte;
+constexpr std::size_t kUnbounded = std::size_t{1} << 30U;
 
 // Returns where the stream's next text goes. Other threads may run first.
 std::string& take_stream(const std::FILE* stream) {
@@ -25,23 +27,48 @@ std::string& take_stream(const std::FILE* stream) {
   return text;
 }
 
-// Reports the strings that a format reads. One with a precision need not end, so only its first byte is reported.
+// Steps over a format's next %s, and returns what stands between those two characters.
+std::string_view next_string_conversion(std::string_view& format) {
+  while (format.find('%') != std::string_view::npos) {
+    format.remove_prefix(format.find('%') + 1);
+    const std::string_view details = format.substr(0, format.find_first_not_of("0123456789$#-+ '.*IhlLqjzt"));
+    format.remove_prefix(details.size());
+    const bool is_string = format.starts_with('s');
+    format.remove_prefix(format.empty() ? 0 : 1);
+    if (is_string) return details;
+  }
+  return {};
+}
+
+// Reports the strings that a format reads.
 void read_format(const char* format, std::va_list arguments) {
-  read_string(format);
-  if (std::strchr(format, 's') == nullptr || std::strchr(format, '$') != nullptr) return;
-  std::array<int, 32> types{};
-  const std::size_t count = std::min(parse_printf_format(format, types.size(), types.data()), types.size());
-  const bool has_precision = std::strchr(format, '.') != nullptr;
+  std::string_view unread(format, read_string(format));
+  if (unread.find('s') == std::string_view::npos) return;
+  std::array<int, 64> types{};
+  const std::size_t count = parse_printf_format(format, types.size(), types.data());
+  if (count > types.size()) program.give_up(Gap::Cause::kLimit, "a format has more than 64 arguments");
   std::va_list rest;
   va_copy(rest, arguments);
+  Address previous = 0;
   for (const int type : std::span(types).first(count)) {
     if (type == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {
       [[maybe_unused]] const auto wide = va_arg(rest, long double);
-    } else if (type == PA_DOUBLE || type == PA_FLOAT) {
-      [[maybe_unused]] const auto number = va_arg(rest, double);
-    } else if (const char* text = va_arg(rest, const char*); type == PA_STRING && text != nullptr) {
-      reads(text, has_precision ? strnlen(text, 1) : std::strlen(text) + 1);
+      continue;
     }
+    if (type == PA_DOUBLE || type == PA_FLOAT) {
+      [[maybe_unused]] const auto number = va_arg(rest, double);
+      continue;
+    }
+    const char* const text = va_arg(rest, const char*);
+    const auto starred = static_cast<int>(std::exchange(previous, address_of(text)));
+    if (type != PA_STRING) continue;
+    const std::string_view details = next_string_conversion(unread);
+    if (details.find('$') != std::string_view::npos) program.give_up(Gap::Cause::kUnmodelled, "a numbered %s");
+    const std::size_t dot = details.find('.');
+    const long precision = dot == std::string_view::npos ? -1
+                           : details.ends_with('*')      ? starred
+                                                         : std::strtol(&details[dot] + 1, nullptr, 10);
+    if (text != nullptr) read_at_most(text, precision < 0 ? kUnbounded : static_cast<std::size_t>(precision));
   }
   va_end(rest);
 }
@@ -84,8 +111,6 @@ int print_list(const char* format, std::va_list arguments) { return print_to(std
   const int result = call;       \
   va_end(arguments);             \
   return result
-
-constexpr std::size_t kUnbounded = std::size_t{1} << 30U;
 
 int on_printf(const char* format, ...) { FENCEPOST_VARIADIC(print_to(stdout, format, arguments)); }
 int on_fprintf(std::FILE* stream, const char* format, ...) { FENCEPOST_VARIADIC(print_to(stream, format, arguments)); }

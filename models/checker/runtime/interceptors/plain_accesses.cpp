@@ -6,6 +6,12 @@ namespace {
 
 void access_range(Address address, std::size_t size, AccessType type) { program.access(address, size, type); }
 
+void read_widely(Address address, std::size_t size) {
+  const std::size_t certain = size == sizeof(std::uint32_t) || size == sizeof(std::uint64_t) ? 1 : size;
+  program.access(address, certain, AccessType::kRead);
+  program.access(address + certain, size - certain, AccessType::kDoubtfulRead);
+}
+
 template <std::size_t kSize, AccessType kType>
 [[gnu::always_inline]] inline void on_access(Address address) {
   const Thread* self = program.self;
@@ -44,6 +50,11 @@ FENCEPOST_PLAIN_HOOKS(16)
 
 FENCEPOST_EXPORT void __tsan_read_range(Address at, std::size_t size) {
   if (program.self != nullptr) Tidy<access_range>::call(at, size, AccessType::kRead);
+}
+
+// A load that the compiler did not announce may fill a whole register with more than the source reads.
+FENCEPOST_EXPORT void __fencepost_read_at_most(Address at, std::size_t size) {
+  if (program.self != nullptr) Tidy<read_widely>::call(at, size);
 }
 
 FENCEPOST_EXPORT void __tsan_write_range(Address at, std::size_t size) {

@@ -31,12 +31,6 @@ const void* find_byte(const char* text, int byte, std::size_t size) {
   return found;
 }
 
-std::size_t read_at_most(const char* text, std::size_t most) {
-  const std::size_t length = strnlen(text, most);
-  reads(text, std::min(length + 1, most));
-  return length;
-}
-
 int compare_at_most(const char* a, const char* b, std::size_t most) {
   read_at_most(a, most);
   read_at_most(b, most);
@@ -103,6 +97,12 @@ void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*com
 std::size_t read_string(const char* text) {
   const std::size_t length = std::strlen(text);
   reads(text, length + 1);
+  return length;
+}
+
+std::size_t read_at_most(const char* text, std::size_t most) {
+  const std::size_t length = strnlen(text, most);
+  reads(text, std::min(length + 1, most));
   return length;
 }
 

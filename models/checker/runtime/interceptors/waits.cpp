@@ -28,6 +28,12 @@ void begin_wait(const void* object, bool timed, bool on_change, bool shared = fa
   program.act();
 }
 
+std::optional<Nanoseconds> read_time(const timespec* time) {
+  if (time == nullptr) return std::nullopt;
+  reads(time, sizeof *time);
+  return to_nanoseconds(*time);
+}
+
 // Returns whether the wait timed out. An untimed one may never return.
 bool end_wait(const void* object, std::optional<Nanoseconds> deadline) {
   Thread& self = *program.self;
@@ -64,8 +70,7 @@ void use(const pthread_cond_t* condition) { program.access(address_of(condition)
 
 int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* until) {
   use(condition);
-  std::optional<Nanoseconds> deadline;
-  if (until != nullptr) deadline = to_nanoseconds(*until);
+  const std::optional<Nanoseconds> deadline = read_time(until);
   begin_wait(condition, deadline.has_value(), false);
   if (const int error = unlock_mutex(mutex); error != 0) return error;
   const bool timed_out = end_wait(condition, deadline);
@@ -113,8 +118,7 @@ long futex(std::uint32_t* word, int operation, std::uint32_t value, const timesp
     for (std::uint32_t i = 0; i < (all ? 1 : value); ++i) notify_waiters(word, all, shared);
     return program.wake_counts.next(value);
   }
-  std::optional<Nanoseconds> deadline;
-  if (timeout != nullptr) deadline = to_nanoseconds(*timeout);
+  const std::optional<Nanoseconds> deadline = read_time(timeout);
   // The kernel has a full barrier before it compares.
   atomic_fence(Order::kSeqCst);
   Action& load = program.propose(Kind::kLoad, Operation::kLoad);

@@ -1,11 +1,14 @@
 // Plain accesses that one compiler or both make without announcing them, or that a library makes for the program.
 #include <array>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
+#include <string>
+#include <utility>
 
 #include "cases.hpp"
 
@@ -68,6 +71,32 @@ CASE(result_in_registers, "data-race") { assign_result<2>(false); }
 CASE(result_in_memory, "data-race") { assign_result<5>(false); }
 CASE(results_under_a_lock, "verified") { assign_result<2>(true), assign_result<5>(true); }
 
+// GCC loads eight bytes to pass these three.
+struct Colour {
+  char red, green, blue;
+};
+[[gnu::noinline]] int brightness(Colour colour) {
+  const volatile Colour& all = colour;
+  return all.red + all.green + all.blue;
+}
+CASE(argument_and_its_neighbour, "verified|inconclusive") {
+  struct alignas(8) {
+    Colour colour;
+    char alpha;
+    int weight;
+  } pixel{};
+  int seen = 0;
+  together([&] { seen = brightness(pixel.colour); }, [&] { pixel.weight = 1; });
+}
+
+thread_local Words<2> own_words;
+CASE(thread_local_argument, "data-race") {
+  std::thread writer([word = &own_words.at[1]] { *word = 1; });
+  const volatile long seen = last_of(own_words);
+  assert(seen == 0);
+  writer.join();
+}
+
 struct Fields {
   unsigned first : 12;
   unsigned second : 12;
@@ -111,6 +140,20 @@ CASE(streams_read_into_one_variable, "data-race") {
   together(parse, parse);
 }
 
+CASE(line_is_read_into_a_shared_string, "data-race") {
+  std::string line;
+  std::size_t size = 0;
+  together([&] { std::getline(std::istringstream("a"), line); }, [&] { size = line.size(); });
+}
+
+void print_beside_a_write(int written) {
+  char text[] = "abcd";
+  char line[16];
+  together([&] { text[written] = 'x'; }, [&] { std::snprintf(line, sizeof line, "$%%%.1s%.*s", text, 2, text); });
+}
+CASE(write_within_a_precision, "data-race") { print_beside_a_write(1); }
+CASE(write_beyond_a_precision, "verified") { print_beside_a_write(2); }
+
 CASE(shared_seed, "data-race") {
   unsigned seed = 1;
   together([&] { rand_r(&seed); }, [&] { rand_r(&seed); });
@@ -126,6 +169,24 @@ CASE(exception_is_assigned_while_copied, "data-race") {
   std::runtime_error error("first");
   std::optional<std::runtime_error> copy;
   together([&] { error = std::runtime_error("second"); }, [&] { copy.emplace(error); });
+}
+
+CASE(each_thread_has_its_copy_of_an_exception, "verified") {
+  std::optional<std::out_of_range> copies[2] = {std::out_of_range("late"), std::out_of_range("other")};
+  copies[1] = copies[0];
+  const auto use = [&](int which) {
+    const std::out_of_range own = *std::exchange(copies[which], std::nullopt);
+    assert(std::strcmp(own.what(), "late") == 0);
+  };
+  together([&] { use(0); }, [&] { use(1); });
+}
+
+// To take their addresses makes the executable's stubs stand for these functions in every module.
+CASE(library_functions_by_address, "verified") {
+  long (*volatile parse)(const char*, char**, int) = std::strtol;
+  void (*volatile release)(void*) = std::free;
+  release(std::malloc(1));
+  assert(parse("12", nullptr, 10) == 12 && std::stoi("3") == 3);
 }
 
 CASE(cast_of_a_deleted_object, "data-race|invalid-access") {

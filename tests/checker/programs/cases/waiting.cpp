@@ -237,6 +237,20 @@ CASE(clock_is_read_outside_the_lock, "inconclusive") {
   together(stamp, stamp);
 }
 
+CASE(lease_expires_after_its_check, "inconclusive") {
+  const auto end = std::chrono::steady_clock::now() + 10s;
+  if (std::chrono::steady_clock::now() < end) assert(std::chrono::steady_clock::now() < end + 1s);
+}
+
+CASE(poll_until_a_deadline, "verified") {
+  std::atomic<bool> ready{false};
+  together([&] { ready = true; },
+           [&] {
+             const auto deadline = std::chrono::steady_clock::now() + 100ms;
+             while (!ready && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(10ms);
+           });
+}
+
 CASE(wait_until_a_deadline, "verified") {
   std::mutex lock;
   std::condition_variable changed;
