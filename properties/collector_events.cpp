@@ -18,7 +18,8 @@ TEST(CollectorEvents, KeepEveryPropertyAndReachEveryTransition) {
   TransitionSet taken;
   int scripts = 0;
   const auto byte = rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>());
-  const auto script = rc::gen::container<std::vector<std::uint8_t>>(400, byte);
+  // Shrinking so many bytes would take minutes. The fuzz target reads the same scripts, and minimises a failing one.
+  const auto script = rc::gen::noShrink(rc::gen::container<std::vector<std::uint8_t>>(400, byte));
   EXPECT_TRUE(rc::check([&] {
     for (int index = 0; index < kScriptsPerCase; ++index, ++scripts) {
       RC_ASSERT(run_script(*script, taken) == "");
