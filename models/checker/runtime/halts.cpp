@@ -84,13 +84,22 @@ void NativeProgram::check_bounds() {
       "enough";
   constexpr int kRoundsOfBoundedLoop = 4;
   const Address site = self->site();
-  if (std::ranges::count(bounded_loops_, site) != 0 && std::ranges::count(self->sites, site) >= kRoundsOfBoundedLoop) {
+  // One call, such as a wait, may make events of several kinds.
+  const auto rounds = [&] {
+    int count = 0;
+    for (std::size_t index = 0; index < self->sites.size(); ++index) {
+      const Kind kind = (*graph_)[graph_->events_of(self->id())[index]].kind();
+      count += static_cast<int>(self->sites[index] == site && kind == pending_[self->id()].action.kind);
+    }
+    return count;
+  };
+  if (std::ranges::count(bounded_loops_, site) != 0 && rounds() >= kRoundsOfBoundedLoop) {
     cut(Gap::Cause::kLoopBound, kMessage);
   }
   const bool sampling = settings_->mode != Mode::kExhaustive;
   if (self->performed() < kMaxEventsPerThread && (self->stalling < kPatience || sampling)) return;
   if (sampling) cut(Gap::Cause::kLoopBound, kMessage);
-  if (std::ranges::count(self->sites, site) <= kRoundsOfBoundedLoop) {
+  if (rounds() <= kRoundsOfBoundedLoop) {
     if (self->performed() < kMaxEventsPerThread) return;
     give_up(Gap::Cause::kLimit, "a thread performs more than 32,000 atomic and locking operations");
   }

@@ -193,6 +193,22 @@ void poll_with_timeouts(bool ever_done) {
 CASE(timeouts_make_up_for_a_notify, "verified") { poll_with_timeouts(true); }
 CASE(timeouts_for_ever, "livelock") { poll_with_timeouts(false); }
 
+CASE(fault_in_the_third_round_of_a_wait, "assertion") {
+  std::mutex lock;
+  std::condition_variable changed;
+  bool done = false;
+  int rounds = 0;
+  together(
+      [&] {
+        for (std::unique_lock guard(lock); !done; ++rounds) changed.wait_for(guard, 10ms);
+      },
+      [&] {
+        const std::lock_guard guard(lock);
+        done = true;
+      });
+  assert(rounds < 3);
+}
+
 CASE(timed_wait_runs_out, "verified") {
   std::mutex lock;
   std::condition_variable changed;
