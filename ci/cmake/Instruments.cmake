@@ -126,11 +126,13 @@ endfunction()
 
 # Every models/scenarios/<component>/*.cpp must be verified. With ORDERS, they must between them reach every atomic
 # operation in those folders of core/fencepost, and need each order that is above relaxed. That test also verifies
-# each scenario, so ci/audit and ci/test do not repeat the checks labelled "surveyed".
+# each scenario, so ci/audit and ci/test do not repeat the checks labelled "surveyed". A scenario whose first
+# comment states "Deep bounds:" is also the deep test <name>_deep, compiled with -DDEEP.
 #   fencepost_scenarios(<component> [ORDERS <folder>...])
 function(fencepost_scenarios component)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ORDERS")
   file(GLOB scenarios CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/scenarios/${component}/*.cpp")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenarios})
   set(flags -- "-I${PROJECT_SOURCE_DIR}/core" "-I${PROJECT_SOURCE_DIR}" -Wall -Wextra -Wconversion -Werror)
   set(labels "")
   if(arg_ORDERS AND "orders" IN_LIST FENCEPOST_INSTRUMENTS)
@@ -140,6 +142,11 @@ function(fencepost_scenarios component)
     cmake_path(GET scenario STEM name)
     fencepost_test(${component} checker ${name} DEPENDS fencepost LABELS ${labels}
                    COMMAND fencepost check "${scenario}" ${flags})
+    file(READ "${scenario}" text)
+    if(text MATCHES "^(//[^\n]*\n)*//[^\n]*Deep(\n//)? bounds:")  # The comment may wrap between the words.
+      fencepost_test(${component} checker ${name}_deep DEPENDS fencepost DEEP
+                     COMMAND fencepost check "${scenario}" ${flags} -DDEEP)
+    endif()
   endforeach()
   if(arg_ORDERS)
     list(TRANSFORM arg_ORDERS PREPEND "--only=${PROJECT_SOURCE_DIR}/core/fencepost/")

@@ -35,13 +35,15 @@ class Property:
         return worst(search.outcome for search in self.searches if not search.outcome.by_choice)
 
 
-def read_heading(source: str, stem: str) -> tuple[list[str], str, str]:
-    """The names, claim and bounds in `// [name [and name]: ]claim. Bounds: ...`. The file's name is the default."""
+def read_heading(source: str, stem: str, deep: bool = False) -> tuple[list[str], str, str]:
+    """The names, claim and bounds in `// [name [and name]: ]claim. Bounds: ... [Deep bounds: ...]`. The file's name is
+    the default."""
     comment = itertools.takewhile(lambda line: line.startswith("//"), source.splitlines())
     claim, _, bounds = " ".join(line.lstrip("/ ") for line in comment).partition("Bounds:")
+    usual, _, larger = bounds.partition("Deep bounds:")
     named = re.match(r"(\w+_\w+(?:(?:, | and )\w+_\w+)*): (.*)", claim)
     names, claim = (re.split(", | and ", named[1]), named[2]) if named else ([stem], claim)
-    return names, claim[:1].upper() + claim[1:].strip(), bounds.strip()
+    return names, claim[:1].upper() + claim[1:].strip(), (larger if deep else usual).strip()
 
 
 def _modelled(model: str) -> dict[str, str]:
@@ -56,13 +58,14 @@ def properties_of(outcomes: Mapping[Check, Outcome]) -> list[Property]:
     found: dict[tuple[str, str], Property] = {}
 
     def add(check: Check, name: str, source: str, claim: str, bounds: str) -> None:
-        search = Search(check.instrument, source, claim, bounds, outcomes[check])
+        instrument = f"{check.instrument} (deep)" if check.deep else check.instrument
+        search = Search(instrument, source, claim, bounds, outcomes[check])
         found.setdefault((check.component, name), Property(check.component, name)).searches.append(search)
 
     for check in outcomes:
         if check.scenario:
             source = ROOT / check.scenario
-            names, claim, bounds = read_heading(source.read_text(errors="replace"), source.stem)
+            names, claim, bounds = read_heading(source.read_text(errors="replace"), source.stem, check.deep)
             for name in names:
                 add(check, name, check.scenario, claim, bounds or "not stated")
         elif check.instrument == "spin" and check.command:

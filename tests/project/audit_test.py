@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -10,13 +11,14 @@ from unittest import mock
 
 from toy import ToyProject
 
-# It logs its subcommand. A scenario that says "faulty" has a violation.
+# It logs its subcommand. A scenario that says "faulty" has a violation. With -DDEEP, so has one that says "rare".
 CHECKER = """#!/usr/bin/python3
 import json, pathlib, sys
 print(sys.argv[1], file=open(pathlib.Path(__file__).parents[1] / "calls", "a"))
+faults = ["faulty", "rare"] if "-DDEEP" in sys.argv else ["faulty"]
 scenarios = [
-    {"file": name, "verdict": "violation" if "faulty" in open(name).read() else "verified", "executions": 7,
-     "message": None} for name in sys.argv if name.endswith(".cpp")]
+    {"file": name, "verdict": "violation" if any(word in open(name).read() for word in faults) else "verified",
+     "executions": 7, "message": None} for name in sys.argv if name.endswith(".cpp")]
 site = {"file": "core/fencepost/flag/flag.hpp", "line": 2, "column": 1, "operation": "store", "order": "relaxed",
         "status": "relaxed", "suggested": None, "cause": None, "evidence": []}
 print(json.dumps({"model": "c++20", "scenarios": scenarios, "sites": [site]}))
@@ -63,6 +65,26 @@ class Audit(ToyProject):
         for _ in range(2):
             self.assertEqual(self.audit("other"), (1, {"checker": "fail", "orders": "fail"}))
             self.assertEqual(self.calls(), ["orders", "check"])
+
+    def test_a_scenario_with_deep_bounds_is_searched_again_with_them(self) -> None:
+        usual = {"checker": "pass", "orders": "pass"}
+        self.write("models/scenarios/other/second.cpp", "// It lasts.\nint rare;\n// Deep bounds: not in the heading")
+        self.assertEqual(self.audit("other", "--deep"), (0, usual))
+
+        heading = "// It lasts. Bounds: three ids. Deep\n// bounds: nine ids.\n"
+        self.write("models/scenarios/other/second.cpp", heading)
+        self.calls()
+        self.assertEqual(self.audit("other", "--deep"), (0, usual | {"checker (deep)": "pass"}))
+        self.assertEqual(sorted(self.calls()), ["check", "orders"])
+        page = (self.root / "build/audit/report.html").read_text()
+        self.assertEqual(
+            re.findall(r"Bounds: ([^<]*)</small></td>\s*<td>(.*)", page),
+            [("two threads.", "checker"), ("three ids.", "checker"), ("nine ids.", "checker (deep)")],
+        )
+
+        self.write("models/scenarios/other/second.cpp", heading + "int rare;")
+        self.assertEqual(self.audit("other"), (0, usual | {"checker (deep)": "not run"}))
+        self.assertEqual(self.audit("other", "--deep"), (1, usual | {"checker (deep)": "fail"}))
 
     def test_a_pass_is_kept_until_any_input_changes(self) -> None:
         self.write("core/fencepost/base/inner.hpp", "")

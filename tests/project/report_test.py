@@ -71,6 +71,12 @@ class Page(unittest.TestCase):
         self.assertEqual(read_heading(heading, "file"), (["a_b", "c_d"], "It holds, always.", "two threads."))
         self.assertEqual(read_heading("// Note: it holds.\n", "file"), (["file"], "Note: it holds.", ""))
 
+    def test_a_scenario_states_deep_bounds_exactly_if_it_has_them(self) -> None:
+        scenarios = {path: path.read_text() for path in ROOT.glob("models/scenarios/*/*.cpp")}
+        stated = {path for path, text in scenarios.items() if read_heading(text, path.stem, deep=True)[2]}
+        self.assertTrue(stated)
+        self.assertEqual(stated, {path for path, text in scenarios.items() if re.search(r"\bbound\(", text)})
+
 
 class Summary(unittest.TestCase):
     def test_text_stays_text_in_githubs_markdown(self) -> None:

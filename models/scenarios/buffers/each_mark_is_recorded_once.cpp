@@ -1,11 +1,17 @@
 // However many workers reach an object, one wins its mark, and the end of the scope clears it, partial buffers
-// included. Bounds: two workers share a stack and a compile task, which both hold the same two of three methods.
+// included.
+// Bounds: three workers share one stack and a compile task, which all hold the same two of three methods.
+// Deep bounds: four workers share one stack and a compile task, which all hold the same two of three methods.
 #include <array>
 #include <cassert>
-#include <thread>
 
 #include <fencepost/buffers/on_stack_marking.hpp>
 #include <fencepost/sync/safepoint.hpp>
+
+#include "models/scenarios/bounds.hpp"
+
+constexpr std::size_t kWorkers = bound(3, 4);
+constexpr std::size_t kStacks = 1;
 
 struct Method : fencepost::OnStackMark {
   int wins = 0;  // Plain, so two winners would also be a data race.
@@ -21,10 +27,8 @@ int main() {
     }
   };
   fencepost::Safepoint().run([&](const fencepost::AtSafepoint& proof) {
-    Marking marking(proof, free, {.stacks = {1, walk}, .compile_tasks = {1, walk}});
-    std::thread worker([&] { marking.work(); });
-    marking.work();
-    worker.join();
+    Marking marking(proof, free, {.stacks = {kStacks, walk}, .compile_tasks = {1, walk}});
+    on_threads(kWorkers, [&](std::size_t) { marking.work(); });
     assert(marking.in_use(methods[0]) && marking.in_use(methods[1]) && !marking.in_use(methods[2]));
   });
   assert(methods[0].wins == 1 && methods[1].wins == 1);
