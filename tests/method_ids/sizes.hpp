@@ -1,6 +1,7 @@
 // A method, and tables small enough to explore in full.
 #pragma once
 
+#include <cstdint>
 #include <fencepost/method_ids/loader_ids.hpp>
 
 namespace fencepost::method_ids_test {
@@ -15,10 +16,12 @@ inline constexpr MethodIdSizes kTiny{.first_block = 2, .largest_block = 4, .segm
 // Three ids a block, so that threads share one.
 inline constexpr MethodIdSizes kRoomyBlocks{.first_block = 4, .largest_block = 4, .segment = 4, .segments = 4};
 
-// Room for one id, so that every add after the first reuses its slot.
-inline constexpr MethodIdSizes kOneSlot{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 1};
+// Room for `ids` ids, each in a segment of its own.
+constexpr MethodIdSizes room_for(std::uint32_t ids) {
+  return {.first_block = 2, .largest_block = 2, .segment = 2, .segments = ids};
+}
 
-// Room for two ids, each in a segment of its own.
-inline constexpr MethodIdSizes kTwoSlots{.first_block = 2, .largest_block = 2, .segment = 2, .segments = 2};
+// With one slot, every add after the first reuses it.
+inline constexpr MethodIdSizes kOneSlot = room_for(1);
 
 }  // namespace fencepost::method_ids_test

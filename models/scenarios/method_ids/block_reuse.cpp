@@ -1,30 +1,31 @@
-// A block that passes from an unloading loader to another, with no other synchronisation, revives no old id, and
-// the old loader has no say over its new ones.
-// Bounds: 3 threads (unload, add, resolve), on a table with 2 blocks of 1 id.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// A block that passes from an unloading loader to another, with no other synchronisation, revives no old id, and the
+// old loader has no say over its new ones.
+// Bounds: 4 threads (unload, 2 adds, resolve), on a table with 3 blocks of 1 id.
+#include "models/scenarios/method_ids/prelude.hpp"
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+constexpr std::size_t kAdders = 2;
 
 int main() {
-  MethodIdTable<Method, kTwoSlots> table;
+  MethodIdTable<Method, room_for(kAdders + 1)> table;
   LoaderIds old_loader(table);
   LoaderIds new_loader(table);
   Method old_method;
-  Method new_method;
+  Method new_methods[kAdders];
   const MethodId old_id = old_loader.add(&old_method);
-  MethodId new_id{};
+  MethodId new_ids[kAdders]{};
 
   std::thread unloader([&] { old_loader.clear(); });
-  std::thread adder([&] { new_id = new_loader.add(&new_method); });
-  assert(table.resolve(old_id) != &new_method);
+  const auto add = [&](std::size_t i) { new_ids[i] = new_loader.add(&new_methods[i]); };
+  on_threads(kAdders, add, [&] {
+    const Method* found = table.resolve(old_id);
+    assert(found == &old_method || found == nullptr);
+  });
   unloader.join();
-  adder.join();
 
   assert(!table.contains(old_id));
-  const bool destroyed = old_loader.destroy(new_id);
-  assert(!destroyed);
-  assert(table.resolve(new_id) == &new_method);
+  for (std::size_t i = 0; i < kAdders; ++i) {
+    const bool destroyed = old_loader.destroy(new_ids[i]);
+    assert(!destroyed);
+    assert(table.resolve(new_ids[i]) == &new_methods[i]);
+  }
 }

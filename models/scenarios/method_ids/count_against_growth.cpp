@@ -1,22 +1,21 @@
 // A count taken while the loader grows lies between the counts before and after.
-// Bounds: 2 threads (1 add that takes a new segment; 1 count).
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// Bounds: 3 threads (2 adds, which take a new segment each; 1 count).
+// Deep bounds: 4 threads (3 adds, which take a new segment each; 1 count).
+#include "models/scenarios/method_ids/prelude.hpp"
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+constexpr std::size_t kAdders = bound(2, 3);
 
 int main() {
-  MethodIdTable<Method, kTwoSlots> table;
+  MethodIdTable<Method, room_for(kAdders + 1)> table;
   LoaderIds loader(table);
   Method method;
+  const auto add = [&](std::size_t) { loader.add(&method); };
   loader.add(&method);
 
-  std::thread adder([&] { loader.add(&method); });
-  const std::size_t during = loader.count();
-  adder.join();
+  on_threads(kAdders, add, [&] {
+    const std::size_t during = loader.count();
+    assert(1 <= during && during <= 1 + kAdders);
+  });
 
-  assert(during == 1 || during == 2);
-  assert(loader.count() == 2);
+  assert(loader.count() == 1 + kAdders);
 }

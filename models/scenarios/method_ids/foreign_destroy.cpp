@@ -1,25 +1,22 @@
 // A loader cannot destroy another's id, even while that id's block is passing to it.
-// Bounds: 3 threads (unload, add, destroy), on a table with 2 blocks of 1 id.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// Bounds: 4 threads (unload, 2 adds, destroy), on a table with 3 blocks of 1 id.
+#include "models/scenarios/method_ids/prelude.hpp"
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+constexpr std::size_t kAdders = 2;
 
 int main() {
-  MethodIdTable<Method, kTwoSlots> table;
+  MethodIdTable<Method, room_for(kAdders + 1)> table;
   LoaderIds old_loader(table);
   LoaderIds new_loader(table);
   Method method;
   const MethodId old_id = old_loader.add(&method);
+  bool destroyed = false;
 
   std::thread unloader([&] { old_loader.clear(); });
-  std::thread adder([&] { new_loader.add(&method); });
-  const bool destroyed = new_loader.destroy(old_id);
+  const auto add = [&](std::size_t) { new_loader.add(&method); };
+  on_threads(kAdders, add, [&] { destroyed = new_loader.destroy(old_id); });
   unloader.join();
-  adder.join();
 
   assert(!destroyed);
-  assert(new_loader.count() == 1);
+  assert(new_loader.count() == kAdders);
 }

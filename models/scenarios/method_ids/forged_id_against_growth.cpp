@@ -1,11 +1,6 @@
 // Bits that nobody handed over, resolved while their segment is being made, name nothing or a whole method.
 // Bounds: 2 threads (1 add; resolves of a header, of the slot being added to and of a later generation of it).
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
-
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+#include "models/scenarios/method_ids/prelude.hpp"
 
 int main() {
   using method_ids_detail::make_id;

@@ -1,32 +1,33 @@
-// No block goes to two loaders, even if the pool's top is taken and put back while another thread is taking it.
-// Bounds: 2 threads (1 add; 2 adds and 1 unload), on a pool of 4 blocks of 1 id.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// No block goes to two loaders, even if the pool's top is taken and put back while other threads are taking it.
+// Bounds: 3 threads (2 with 1 add each; 1 with 2 adds and 1 unload), on a pool of 8 blocks of 1 id.
+#include "models/scenarios/method_ids/prelude.hpp"
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+constexpr std::size_t kSlowAdders = 2;
 
 int main() {
-  constexpr MethodIdSizes kFourBlocks{.first_block = 2, .largest_block = 2, .segment = 8, .segments = 1};
-  MethodIdTable<Method, kFourBlocks> table;
+  constexpr MethodIdSizes kEightBlocks{.first_block = 2, .largest_block = 2, .segment = 16, .segments = 1};
+  MethodIdTable<Method, kEightBlocks> table;
   LoaderIds slow(table);
   LoaderIds brief(table);
   LoaderIds lasting(table);
-  Method methods[4];
-  MethodId ids[4]{};
-  brief.add(&methods[0]);
+  Method unloaded;
+  MethodId unloaded_id{};
+  Method methods[kSlowAdders + 2];
+  MethodId ids[kSlowAdders + 2]{};
+  const auto add = [&](auto& loader, std::size_t i) { ids[i] = loader.add(&methods[i]); };
+  brief.add(&unloaded);
   brief.clear();
 
-  std::thread other([&] { ids[1] = slow.add(&methods[1]); });
-  ids[0] = brief.add(&methods[0]);
-  ids[2] = lasting.add(&methods[2]);
-  brief.clear();
-  other.join();
-  ids[3] = brief.add(&methods[3]);
+  const auto add_slowly = [&](std::size_t i) { add(slow, i); };
+  on_threads(kSlowAdders, add_slowly, [&] {
+    unloaded_id = brief.add(&unloaded);
+    add(lasting, kSlowAdders);
+    brief.clear();
+  });
+  add(brief, kSlowAdders + 1);
 
-  assert(!table.contains(ids[0]));
-  for (int i = 1; i < 4; ++i) {
+  assert(!table.contains(unloaded_id));
+  for (std::size_t i = 0; i < kSlowAdders + 2; ++i) {
     assert(table.resolve(ids[i]) == &methods[i]);
   }
 }

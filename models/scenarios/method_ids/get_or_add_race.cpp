@@ -1,12 +1,8 @@
 // Threads that race for one method's id get the same one, which each can resolve at once; no other id stays live.
 // Bounds: 3 threads, 1 call each, on a block with 3 free slots.
-#include <atomic>
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+#include "models/scenarios/method_ids/prelude.hpp"
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+constexpr std::size_t kThreads = 3;
 
 int main() {
   MethodIdTable<Method, kRoomyBlocks> table;
@@ -14,20 +10,15 @@ int main() {
   (void)loader.ensure(1);
   Method method;
   std::atomic<MethodId> cache{MethodId::kNone};
-  const auto get = [&](MethodId& id) {
-    id = loader.get_or_add(cache, &method);
-    assert(table.resolve(id) == &method);
-  };
-  MethodId first{};
-  MethodId second{};
-  MethodId third{};
+  MethodId ids[kThreads]{};
 
-  std::thread one([&] { get(first); });
-  std::thread two([&] { get(second); });
-  get(third);
-  one.join();
-  two.join();
+  on_threads(kThreads, [&](std::size_t i) {
+    ids[i] = loader.get_or_add(cache, &method);
+    assert(table.resolve(ids[i]) == &method);
+  });
 
-  assert(first == second && second == third);
+  for (const MethodId id : ids) {
+    assert(id == ids[0]);
+  }
   assert(loader.count() == 1);
 }

@@ -1,30 +1,27 @@
 // Threads that race to give a loader its first block get distinct ids, and no id or block is lost.
-// Bounds: 2 threads, 2 adds and 1 add, on an empty table with blocks of 2 and 4 slots and segments of 4.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// Bounds: 2 threads share 4 adds, on an empty table with blocks of 2 and 4 slots and segments of 4.
+// Deep bounds: 3 threads share 3 adds, on an empty table with blocks of 2 and 4 slots and segments of 4.
+#include "models/scenarios/method_ids/prelude.hpp"
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+constexpr std::size_t kThreads = bound(2, 3);
+constexpr std::size_t kAdds = bound(4, 3);
 
 int main() {
   MethodIdTable<Method, kTiny> table;
   LoaderIds loader(table);
-  Method methods[3];
-  MethodId ids[3]{};
+  Method methods[kAdds];
+  MethodId ids[kAdds]{};
 
-  std::thread one([&] {
-    ids[0] = loader.add(&methods[0]);
-    ids[1] = loader.add(&methods[1]);
+  on_threads(kThreads, [&](std::size_t first) {
+    for (std::size_t i = first; i < kAdds; i += kThreads) {
+      ids[i] = loader.add(&methods[i]);
+    }
   });
-  std::thread two([&] { ids[2] = loader.add(&methods[2]); });
-  one.join();
-  two.join();
 
-  for (int i = 0; i < 3; ++i) {
+  for (std::size_t i = 0; i < kAdds; ++i) {
     assert(table.resolve(ids[i]) == &methods[i]);
   }
-  assert(loader.count() == 3);
+  assert(loader.count() == kAdds);
   loader.clear();
   for (const MethodId id : ids) {
     assert(!table.contains(id));

@@ -1,34 +1,31 @@
-// Of threads that race for a table's last segment, one gets it and the other is told that ids have run out.
-// Bounds: 2 threads, 1 add each, on a table with room for 1 id.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// Of threads that race for a table's last segment, one gets it and the others are told that ids have run out.
+// Bounds: 5 threads, 1 add each, on a table with room for 1 id.
+// Deep bounds: 6 threads, 1 add each, on a table with room for 1 id.
+#include <algorithm>
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+#include "models/scenarios/method_ids/prelude.hpp"
+
+constexpr std::size_t kAdders = bound(5, 6);
 
 int main() {
   MethodIdTable<Method, kOneSlot> table;
   const std::size_t empty_bytes = table.bytes();
   LoaderIds loader(table);
   Method method;
-  const auto try_add = [&](MethodId& id) {
+  MethodId ids[kAdders]{};
+
+  on_threads(kAdders, [&](std::size_t i) {
     try {
-      id = loader.add(&method);
+      ids[i] = loader.add(&method);
     } catch (const OutOfMethodIds&) {
-      id = MethodId::kNone;
+      ids[i] = MethodId::kNone;
     }
-  };
-  MethodId first{};
-  MethodId second{};
+  });
 
-  std::thread one([&] { try_add(first); });
-  std::thread two([&] { try_add(second); });
-  one.join();
-  two.join();
-
-  assert(table.contains(first) != table.contains(second));
-  assert(first == MethodId::kNone || second == MethodId::kNone);
+  assert(std::ranges::count(ids, MethodId::kNone) == kAdders - 1);
+  for (const MethodId id : ids) {
+    assert(table.contains(id) == (id != MethodId::kNone));
+  }
   assert(loader.count() == 1);
   assert(table.bytes() > empty_bytes);
 }

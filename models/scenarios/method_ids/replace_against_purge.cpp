@@ -1,32 +1,35 @@
-// Of a redefinition and a purge of the old version, exactly one takes effect. A reader sees a whole method or none.
-// Bounds: 3 threads (replace, purge, resolve and read), 1 id.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
+// Of redefinitions and a purge of the old version, exactly one displaces that version, and no new version is lost. A
+// reader sees a whole method or none.
+// Bounds: 7 threads (5 replaces, purge, resolve and read), 1 id.
+#include <algorithm>
 
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+#include "models/scenarios/method_ids/prelude.hpp"
+
+constexpr std::size_t kRedefiners = 5;
 
 int main() {
   MethodIdTable<Method, kOneSlot> table;
   LoaderIds loader(table);
   Method old_version{1};
-  Method new_version;
+  Method new_versions[kRedefiners];
   const MethodId id = loader.add(&old_version);
-  bool replaced = false;
+  const Method* displaced[kRedefiners]{};
   bool purged = false;
 
-  std::thread redefiner([&] {
-    new_version.code = 2;
-    replaced = table.replace(id, &new_version) == &old_version;
-  });
   std::thread purger([&] { purged = loader.purge(id, &old_version); });
-  if (const Method* found = table.resolve(id); found != nullptr) {
-    assert(found->code == (found == &old_version ? 1 : 2));
-  }
-  redefiner.join();
+  const auto redefine = [&](std::size_t i) {
+    new_versions[i].code = 2;
+    displaced[i] = table.replace(id, &new_versions[i]);
+  };
+  on_threads(kRedefiners, redefine, [&] {
+    const Method* found = table.resolve(id);
+    assert(found == nullptr || found->code == (found == &old_version ? 1 : 2));
+  });
   purger.join();
 
-  assert(replaced != purged);
-  assert(table.resolve(id) == (replaced ? &new_version : nullptr));
+  assert(std::ranges::count(displaced, &old_version) == (purged ? 0 : 1));
+  assert(table.contains(id) == !purged);
+  for (const Method& version : new_versions) {
+    assert(std::ranges::count(displaced, &version) == (purged || table.resolve(id) == &version ? 0 : 1));
+  }
 }

@@ -1,11 +1,6 @@
 // A reservation, its unused slot and a whole class never share a slot.
 // Bounds: 2 threads (reserve 2 and add 1; add a class of 2), on a block with 3 free slots.
-#include <cassert>
-#include <thread>
-#include "tests/method_ids/sizes.hpp"
-
-using namespace fencepost;
-using namespace fencepost::method_ids_test;
+#include "models/scenarios/method_ids/prelude.hpp"
 
 int main() {
   MethodIdTable<Method, kRoomyBlocks> table;

@@ -1,0 +1,13 @@
+// What every scenario of the id table starts with.
+#pragma once
+
+#include <atomic>
+#include <cassert>
+#include <cstddef>
+#include <thread>
+
+#include "models/scenarios/bounds.hpp"
+#include "tests/method_ids/sizes.hpp"
+
+using namespace fencepost;
+using namespace fencepost::method_ids_test;
