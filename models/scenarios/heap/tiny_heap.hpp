@@ -1,9 +1,12 @@
 // The shipped barriers on a heap of two regions, with no collector: `main` plays the pauses.
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <cassert>
 #include <cstddef>
 
+#include "models/scenarios/bounds.hpp"
 #include "tests/heap/reference/marker.hpp"
 
 namespace reference_heap {
@@ -21,16 +24,23 @@ struct TinyHeap {
 
   // As at final mark: `root` is left pointing to a new object, which is alone in the collection set.
   Object* make_condemned(Word value) {
-    Object* const object = make(first, value);
+    Object* const object = make(collector, value);
     root.store(object, std::memory_order_relaxed);
-    first.lab = {};
+    collector.lab = {};
     space.add_to_collection_set(space.region_of(object));
     return object;
   }
 
+  Object* load_root(std::size_t mutator) { return barriers.load(mutators.at(mutator), root); }
+
   void mark_what_is_queued() {
     barriers.queue().retired.take_all().for_each([&](Object* object) { marker.push(object); });
     marker.trace(Marker::Discovery::kOn);
+  }
+
+  void final_mark() {
+    for (Barriers::Thread& mutator : mutators) mutator.queue.flush();
+    mark_what_is_queued();
   }
 
   std::size_t marks_in_to_space() {
@@ -41,10 +51,13 @@ struct TinyHeap {
     return marks;
   }
 
+  Barriers::Thread thread() { return Barriers::Thread(barriers); }
+
   bool full = false;  // Then no thread gets a new buffer.
-  Space space{{.regions = 2, .region_words = 64, .lab_words = 16, .refuse = [this](Purpose) { return full; }}};
+  Space space{{.regions = 2, .region_words = 64, .lab_words = 12, .refuse = [this](Purpose) { return full; }}};
   Barriers barriers{space};
-  Barriers::Thread first{barriers}, second{barriers}, third{barriers};
+  Barriers::Thread collector{barriers};
+  std::array<Barriers::Thread, 7> mutators{thread(), thread(), thread(), thread(), thread(), thread(), thread()};
   Marker marker{space, barriers};
   Slot root{nullptr};
 };

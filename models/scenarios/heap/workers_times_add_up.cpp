@@ -1,25 +1,26 @@
 // Property: workers that time themselves and count cleared references at once neither race nor lose a count.
-// Bounds: two workers, one sub-phase, after a reset.
+// Bounds: seven workers, one sub-phase, after a reset.
+// Deep bounds: nine workers, one sub-phase, after a reset.
 #include <cassert>
-#include <thread>
 
 #include <fencepost/timing/reference_times.hpp>
 
+#include "models/scenarios/bounds.hpp"
+
 using namespace fencepost;
 
+constexpr unsigned kWorkers = bound(7, 9);
+
 int main() {
-  ReferenceTimes times(2);
+  ReferenceTimes times(kWorkers);
   times.add_cleared(ReferenceKind::kWeak, 100);
   times.reset(true);
 
-  const auto work = [&](unsigned worker) {
-    const Stopwatch tracker = times.time_worker(ReferenceSubPhase::kNotifyWeak, worker);
+  on_threads(kWorkers, [&](std::size_t worker) {
+    const Stopwatch tracker = times.time_worker(ReferenceSubPhase::kNotifyWeak, static_cast<unsigned>(worker));
     times.add_cleared(ReferenceKind::kWeak, worker + 1);
-  };
-  std::thread other(work, 1);
-  work(0);
-  other.join();
+  });
 
-  assert(times.cleared(ReferenceKind::kWeak) == 3);
-  assert(times.workers(ReferenceSubPhase::kNotifyWeak).workers == 2);
+  assert(times.cleared(ReferenceKind::kWeak) == kWorkers * (kWorkers + 1) / 2);
+  assert(times.workers(ReferenceSubPhase::kNotifyWeak).workers == kWorkers);
 }

@@ -10,23 +10,23 @@ using namespace reference_heap;
 
 int main() {
   TinyHeap heap;
-  Object* const parent = heap.make(heap.first, 1);
-  Object* const child = heap.make(heap.first, 2);
+  Barriers::Thread& mutator = heap.mutators[0];
+  Object* const parent = heap.make(mutator, 1);
+  Object* const child = heap.make(mutator, 2);
   Slot& field = parent->fields()[0];
-  heap.barriers.store(heap.first, field, child);
+  heap.barriers.store(mutator, field, child);
   heap.marker.push(parent);
   heap.barriers.set_marking(true);
 
-  std::thread mutator([&] {
-    Object* const fresh = heap.make(heap.first, 3);
-    heap.barriers.store(heap.first, fresh->fields()[0], heap.barriers.load(heap.first, field));
-    heap.barriers.store(heap.first, field, fresh);
+  std::thread thread([&] {
+    Object* const fresh = heap.make(mutator, 3);
+    heap.barriers.store(mutator, fresh->fields()[0], heap.barriers.load(mutator, field));
+    heap.barriers.store(mutator, field, fresh);
   });
   heap.mark_what_is_queued();
-  mutator.join();
+  thread.join();
 
-  heap.first.queue.flush();  // Final mark.
-  heap.mark_what_is_queued();
+  heap.final_mark();
   assert(heap.space.is_marked(child));
   assert(heap.space.region_of(child).live() == 3 * child->shape.words());
 }
