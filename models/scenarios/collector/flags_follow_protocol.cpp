@@ -1,13 +1,19 @@
-// flags_follow_protocol: when update-refs is folded, evacuation ends outside a pause, and a barrier that sees it end
-// also sees every copy. A mutator never sees the collector's pause mark, nor a pause as the current phase.
-// Bounds: the real control thread; one cycle, started by the heuristic; one mutator that runs one barrier.
+// flags_follow_protocol: a barrier that sees evacuation end also sees every copy, even when update-refs is folded and
+// it ends outside a pause. A mutator never sees the collector's pause mark, nor a pause as the current phase.
+// Bounds: the real control thread; one cycle with folded update-refs, started by the heuristic; one mutator that runs
+// one barrier.
+// Deep bounds: the real control thread; one whole cycle of four pauses, started by the heuristic; one mutator that runs
+// one barrier.
 #include <cassert>
 
 #include <fencepost/collector/collector.hpp>
 
+#include "models/scenarios/bounds.hpp"
 #include "tests/collector/empty_heap.hpp"
 
 using namespace fencepost;
+
+constexpr UpdateRefs kUpdateRefs = bound(UpdateRefs::kFolded, UpdateRefs::kEarly);
 
 struct CopyingHeap : testing::EmptyHeap {
   bool on(Work work, Step&) override {
@@ -20,7 +26,7 @@ struct CopyingHeap : testing::EmptyHeap {
 int main() {
   Safepoint safepoint;
   CopyingHeap heap;
-  Collector collector(safepoint, heap, {.heuristic = Heuristic::kAggressive, .update_refs = UpdateRefs::kFolded});
+  Collector collector(safepoint, heap, {.heuristic = Heuristic::kAggressive, .update_refs = kUpdateRefs});
   collector.note_allocation(1);
   {
     const Mutator mutator(safepoint);
@@ -30,5 +36,5 @@ int main() {
     assert(kind_of(collector.timeline().current_phase()) != PhaseKind::kPause);
   }
   collector.await_idle();
-  assert(collector.flags().bits == PhaseFlags::kForwarded);
+  assert(collector.flags().bits == (kUpdateRefs == UpdateRefs::kFolded ? PhaseFlags::kForwarded : 0));
 }

@@ -1,10 +1,15 @@
 // pause_excludes: a pause never overlaps a worker in the suspendible set, nor starts inside its NoSafepoint scope.
 // Bounds: one worker that yields once and leaves once; one mutator; one pause.
+// Deep bounds: one worker that yields once and leaves once; one mutator; two pauses.
 #include <cassert>
 #include <thread>
 
 #include <fencepost/sync/safepoint.hpp>
 #include <fencepost/sync/suspendible_set.hpp>
+
+#include "models/scenarios/bounds.hpp"
+
+constexpr int kPauses = bound(1, 2);
 
 int main() {
   fencepost::Safepoint safepoint;
@@ -27,12 +32,14 @@ int main() {
     mutator.poll();
     evacuating = false;
   });
-  safepoint.run([&](const fencepost::AtSafepoint&) {
-    assert(!evacuating);
-    copied += 10;
-  });
+  for (int pause = 0; pause < kPauses; ++pause) {
+    safepoint.run([&](const fencepost::AtSafepoint&) {
+      assert(!evacuating);
+      copied += 10;
+    });
+  }
 
   worker.join();
   mutator_thread.join();
-  assert(copied == 12);
+  assert(copied == 2 + 10 * kPauses);
 }

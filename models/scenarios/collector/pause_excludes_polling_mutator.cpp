@@ -1,9 +1,14 @@
 // pause_excludes: a mutator that only polls is stopped by each pause, sees its work, and resumes.
-// Bounds: one mutator; two pauses back to back, so the mutator may sleep through the gap between them.
+// Bounds: one mutator; two pauses back to back, so the mutator may sleep through the gap between two.
+// Deep bounds: one mutator; three pauses back to back, so the mutator may sleep through the gap between two.
 #include <cassert>
 #include <thread>
 
 #include <fencepost/sync/safepoint.hpp>
+
+#include "models/scenarios/bounds.hpp"
+
+constexpr int kPauses = bound(2, 3);
 
 int main() {
   fencepost::Safepoint safepoint;
@@ -11,10 +16,10 @@ int main() {
 
   fencepost::Mutator mutator(safepoint);
   std::thread coordinator([&] {
-    for (int pause = 0; pause < 2; ++pause) safepoint.run([&](const fencepost::AtSafepoint&) { ++pauses; });
+    for (int pause = 0; pause < kPauses; ++pause) safepoint.run([&](const fencepost::AtSafepoint&) { ++pauses; });
   });
-  while (pauses != 2) mutator.poll();
+  while (pauses != kPauses) mutator.poll();
 
   coordinator.join();
-  assert(pauses == 2);
+  assert(pauses == kPauses);
 }

@@ -1,31 +1,35 @@
-// shutdown_finishes and start_has_end: wherever shutdown lands in a cycle, it returns, releases a waiter, and leaves no
-// collection without its end.
+// shutdown_finishes and start_has_end: wherever shutdown lands in a cycle, it returns, releases every waiter, and
+// leaves no collection without its end.
 // Bounds: the real control thread; one abbreviated cycle; one waiter; one shutdown.
+// Deep bounds: the real control thread; one whole cycle of four pauses; two waiters; one shutdown.
+#include <array>
 #include <cassert>
-#include <thread>
 
 #include <fencepost/collector/collector.hpp>
 
+#include "models/scenarios/bounds.hpp"
 #include "tests/collector/empty_heap.hpp"
 
 using namespace fencepost;
 
-struct DeadHeap : testing::EmptyHeap {
-  bool on(Work, Step&) override { return false; }
+constexpr std::size_t kWaiters = bound(1, 2);
+constexpr bool kWholeCycle = bound(false, true);
+
+struct IdleHeap : testing::EmptyHeap {
+  bool on(Work, Step&) override { return kWholeCycle; }
 };
 
 int main() {
   Safepoint safepoint;
-  DeadHeap heap;
+  IdleHeap heap;
   Collector collector(safepoint, heap);
   const Ticket ticket = collector.request(Request::kConcurrent);
 
-  Outcome outcome = Outcome::kFullyCollected;
-  std::thread waiter([&] { outcome = collector.await(ticket); });
-  collector.stop();
-  waiter.join();
+  std::array<Outcome, kWaiters> outcomes{};
+  on_threads(kWaiters, [&](std::size_t i) { outcomes[i] = collector.await(ticket); }, [&] { collector.stop(); });
 
   const CollectorCounters counters = collector.counters();
   assert(counters.started == counters.ended);
-  assert(outcome == (counters.concurrent == 1 ? Outcome::kCollected : Outcome::kShutDown));
+  const Outcome expected = counters.concurrent == 1 ? Outcome::kCollected : Outcome::kShutDown;
+  for (const Outcome outcome : outcomes) assert(outcome == expected);
 }
