@@ -50,8 +50,9 @@ class Control {
   void run() {
     while (state_ != State::kStopped) {
       const Requests::Pending pending = machinery_.requests.serve_and_wait(served_, served_by_full_);
-      if (pending.demand.allocation && config_.heuristic == Heuristic::kAdaptive) {
-        record_.allocated(Clock::now(), published_.allocated_bytes.load(std::memory_order_relaxed));
+      if (pending.demand.allocation) {
+        const std::uint64_t allocated = published_.allocated_bytes.load(std::memory_order_relaxed);
+        if (config_.heuristic == Heuristic::kAdaptive) record_.allocated(Clock::now(), allocated);
       }
       const std::optional<Decision> decision = policy::choose(config_, record_, pending.demand, heap_.usage());
       if (!decision) continue;
