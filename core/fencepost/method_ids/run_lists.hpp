@@ -26,8 +26,9 @@ class RunList {
   // The list must not be empty.
   template <MethodIdSizes kSizes>
   Run pop(const SlotStore<kSizes>& store) noexcept {
-    // Relaxed: the link is this thread's own, or was published by RunStack::push().
-    const Word word = store[top_].load(std::memory_order_relaxed);
+    // Acquire: it pairs with nothing, as the link is this thread's own or was published by RunStack::push(). It keeps a
+    // later write from overtaking this read, which could then see what that write led another thread to store here.
+    const Word word = store[top_].load(std::memory_order_acquire);
     const Run run{top_, linked_length(word)};
     top_ = linked_next(word);
     return run;

@@ -1,9 +1,10 @@
 // A block that passes from an unloading loader to another, with no other synchronisation, revives no old id, and the
 // old loader has no say over its new ones.
 // Bounds: 4 threads (unload, 2 adds, resolve), on a table with 3 blocks of 1 id.
+// Deep bounds: 5 threads (3 adds), and 4 blocks.
 #include "models/scenarios/method_ids/prelude.hpp"
 
-constexpr std::size_t kAdders = 2;
+constexpr std::size_t kAdders = bound(2U, 3U);
 
 int main() {
   MethodIdTable<Method, room_for(kAdders + 1)> table;
