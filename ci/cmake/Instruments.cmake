@@ -19,9 +19,10 @@ else()
 endif()
 
 # Registers a command as a test. Building the target <component> builds all that the component's tests need.
-#   fencepost_test(<component> <instrument> <name> COMMAND <word>... [DEPENDS <target>...] [LABELS <label>...] [DEEP])
+#   fencepost_test(<component> <instrument> <name> COMMAND <word>... [DEPENDS <target>...] [LABELS <label>...]
+#                  [ENVIRONMENT <name>=<value>...] [DEEP])
 function(fencepost_test component instrument name)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "DEEP" "" "COMMAND;DEPENDS;LABELS")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "DEEP" "" "COMMAND;DEPENDS;LABELS;ENVIRONMENT")
   if(NOT instrument IN_LIST FENCEPOST_INSTRUMENTS)
     return()
   endif()
@@ -48,7 +49,8 @@ function(fencepost_test component instrument name)
   add_test(NAME "${test}" COMMAND ${arg_COMMAND})
   set_tests_properties("${test}" PROPERTIES LABELS "${labels}" TIMEOUT ${timeout} PROCESSORS ${processors}
                        DISABLED ${disabled}
-                       ENVIRONMENT "${FENCEPOST_TEST_ENVIRONMENT}" FAIL_REGULAR_EXPRESSION "Running 0 tests from")
+                       ENVIRONMENT "${FENCEPOST_TEST_ENVIRONMENT};${arg_ENVIRONMENT}"
+                       FAIL_REGULAR_EXPRESSION "Running 0 tests from")
   if(NOT TARGET ${component})
     add_custom_target(${component})
   endif()

@@ -16,7 +16,7 @@ from .statements import statements
 from .survey import Site, sites_of
 
 LIMITS = (
-    "Scenarios are small, of two or three threads. A search is complete within its bounds, and no proof beyond them.",
+    "Scenarios are small, of a few threads. A search is complete within its bounds, and no proof beyond them.",
     "An order is needed if one scenario fails without it. It is strong enough only as far as the scenarios go.",
     "SPIN searches a model of the protocol, under sequential consistency. Only its transitions come from the code.",
     "Unit, property, fuzz, schedule and stress tests sample inputs and schedules.",

@@ -1,7 +1,8 @@
 fencepost_gtest(buffers unit SOURCES lists_test.cpp on_stack_marking_test.cpp LIBRARIES fencepost::allocations)
 fencepost_gtest(buffers property SOURCES "${PROJECT_SOURCE_DIR}/properties/buffers.cpp" LIBRARIES fencepost::allocations)
 fencepost_gtest(buffers stress SOURCES stress_test.cpp)
-fencepost_test(buffers stress long COMMAND buffers_stress --gtest_repeat=30 DEEP)
+# Longer, and not repeated: qemu crashes in a death test that follows a test with threads.
+fencepost_test(buffers stress long COMMAND buffers_stress ENVIRONMENT FENCEPOST_STRESS_MILLISECONDS=15000 DEEP)
 fencepost_fuzz_target(buffers buffers fencepost::allocations)
 fencepost_schedule_target(buffers 3000)
 fencepost_scenarios(buffers ORDERS buffers)

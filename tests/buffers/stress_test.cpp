@@ -4,8 +4,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <cstdlib>
 #include <iostream>
 #include <new>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -23,10 +25,12 @@ namespace {
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
-// Calls step() for about half a second, and at least once. Returns how many times.
+// Calls step() for half a second, or for $FENCEPOST_STRESS_MILLISECONDS, and at least once. Returns how many times.
 template <class Step>
 std::uint64_t for_a_while(Step step) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+  const char* const asked = std::getenv("FENCEPOST_STRESS_MILLISECONDS");
+  const auto end =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(asked != nullptr ? std::stoi(asked) : 500);
   std::uint64_t steps = 0;
   do {
     step();
