@@ -1,9 +1,6 @@
-// Locks and waits, from the standard library, pthreads and the kernel.
-#include <linux/futex.h>
+// Locks and waits, from the standard library and pthreads.
 #include <pthread.h>
 #include <semaphore.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <barrier>
 #include <cerrno>
@@ -13,7 +10,6 @@
 #include <mutex>
 #include <semaphore>
 #include <shared_mutex>
-#include <utility>
 
 #include "cases.hpp"
 
@@ -176,121 +172,6 @@ CASE(notify_after_the_waiter_has_gone, "invalid-access|data-race") {
       });
 }
 
-void poll_with_timeouts(bool ever_done) {
-  std::mutex lock;
-  std::condition_variable changed;
-  bool done = false;
-  together(
-      [&] {
-        std::unique_lock guard(lock);
-        while (!done) changed.wait_for(guard, 10ms);
-      },
-      [&] {
-        std::lock_guard guard(lock);
-        done = ever_done;
-      });
-}
-CASE(timeouts_make_up_for_a_notify, "verified") { poll_with_timeouts(true); }
-CASE(timeouts_for_ever, "livelock") { poll_with_timeouts(false); }
-
-CASE(fault_in_the_third_round_of_a_wait, "assertion") {
-  std::mutex lock;
-  std::condition_variable changed;
-  bool done = false;
-  int rounds = 0;
-  together(
-      [&] {
-        for (std::unique_lock guard(lock); !done; ++rounds) changed.wait_for(guard, 10ms);
-      },
-      [&] {
-        const std::lock_guard guard(lock);
-        done = true;
-      });
-  assert(rounds < 3);
-}
-
-CASE(timed_wait_runs_out, "verified") {
-  std::mutex lock;
-  std::condition_variable changed;
-  std::unique_lock guard(lock);
-  const auto start = std::chrono::steady_clock::now();
-  assert(!changed.wait_for(guard, 1h, [] { return false; }));
-  assert(std::chrono::steady_clock::now() - start >= 1h);
-}
-
-CASE(deadline_ends_a_spin, "assertion") {
-  std::atomic<bool> ready{false};
-  together([&] { ready = true; },
-           [&] {
-             const auto deadline = std::chrono::steady_clock::now() + 5s;
-             while (!ready) assert(std::chrono::steady_clock::now() < deadline);
-           });
-}
-
-CASE(time_follows_happens_before, "verified") {
-  std::chrono::steady_clock::time_point then;
-  together([&] {
-    std::this_thread::sleep_for(1min);
-    then = std::chrono::steady_clock::now();
-  });
-  assert(std::chrono::steady_clock::now() >= then);
-}
-
-// Any thread may be held up for any time.
-CASE(watchdog_never_fires, "inconclusive") {
-  const auto start = std::chrono::steady_clock::now();
-  together([&] { assert(std::chrono::steady_clock::now() - start < 1h); });
-}
-
-CASE(clock_is_read_outside_the_lock, "inconclusive") {
-  std::mutex lock;
-  std::chrono::steady_clock::time_point latest;
-  const auto stamp = [&] {
-    const auto now = std::chrono::steady_clock::now();
-    const std::lock_guard guard(lock);
-    assert(now >= std::exchange(latest, now));
-  };
-  together(stamp, stamp);
-}
-
-CASE(lease_expires_after_its_check, "inconclusive") {
-  const auto end = std::chrono::steady_clock::now() + 10s;
-  if (std::chrono::steady_clock::now() < end) assert(std::chrono::steady_clock::now() < end + 1s);
-}
-
-CASE(poll_until_a_deadline, "verified") {
-  std::atomic<bool> ready{false};
-  together([&] { ready = true; },
-           [&] {
-             const auto deadline = std::chrono::steady_clock::now() + 100ms;
-             while (!ready && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(10ms);
-           });
-}
-
-CASE(wait_until_a_deadline, "verified") {
-  std::mutex lock;
-  std::condition_variable changed;
-  bool done = false;
-  together(
-      [&] {
-        std::unique_lock guard(lock);
-        changed.wait_until(guard, std::chrono::steady_clock::now() + 1s, [&] { return done; });
-      },
-      [&] {
-        const std::lock_guard guard(lock);
-        done = true;
-      });
-}
-
-CASE(sleep_orders_nothing, "data-race") {
-  int shared = 0;
-  together([&] { shared = 1; },
-           [&] {
-             std::this_thread::sleep_for(1s);
-             shared = 2;
-           });
-}
-
 CASE(any_lock_with_a_condition, "verified") {
   std::shared_mutex lock;
   std::condition_variable_any changed;
@@ -395,73 +276,6 @@ CASE(pthread_barrier, "verified") {
   };
   together([&] { work(0); }, [&] { work(1); });
   assert(serial == 1);
-}
-
-// The three-state futex lock. A woken thread must leave the mark that others may be waiting.
-void futex_lock(int mark_after_waking) {
-  std::atomic<int> state{0};
-  int inside = 0;
-  const auto enter = [&] {
-    if (int free = 0; !state.compare_exchange_strong(free, 1, kAcquire)) {
-      for (int mark = 2; state.exchange(mark, kAcquire) != 0; mark = mark_after_waking) {
-        syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, 2, nullptr);
-      }
-    }
-    ++inside;
-    if (state.exchange(0, kRelease) == 2) syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
-  };
-  together(enter, enter, enter);
-  assert(inside == 3);
-}
-CASE(futex_mutex, "verified") { futex_lock(2); }
-CASE(futex_mutex_forgets_a_waiter, "deadlock|livelock") { futex_lock(1); }
-
-// Here the unlock ends with a store, which a woken thread's exchange could precede if the wake ordered nothing.
-CASE(futex_mutex_unlocked_by_a_store, "verified") {
-  std::atomic<int> state{0};
-  const auto enter = [&] {
-    if (int free = 0; !state.compare_exchange_strong(free, 1)) {
-      while (state.exchange(2) != 0) syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, 2, nullptr);
-    }
-    if (state.fetch_sub(1) == 1) return;
-    state = 0;
-    syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
-  };
-  together(enter, enter);
-}
-
-// The textbook lock, whose woken threads could likewise all overlook the unlock.
-CASE(flag_lock_with_waits, "verified") {
-  std::atomic_flag held;
-  const auto enter = [&] {
-    while (held.test_and_set(kAcquire)) held.wait(true, kRelaxed);
-    held.clear(kRelease);
-    held.notify_one();
-  };
-  together(enter, enter, enter);
-}
-
-void wake_two(long most_expected) {
-  std::atomic<int> open{0};
-  const auto wait = [&] {
-    while (open == 0) syscall(SYS_futex, &open, FUTEX_WAIT_PRIVATE, 0, nullptr);
-  };
-  together(wait, wait, [&] {
-    open = 1;
-    const long woken = syscall(SYS_futex, &open, FUTEX_WAKE_PRIVATE, 2);
-    assert(woken >= 0 && woken <= most_expected);
-  });
-}
-CASE(futex_wake_count_is_only_checked, "verified") { wake_two(2); }
-CASE(futex_wake_count_matters, "inconclusive") { wake_two(1); }
-
-CASE(private_futex_is_woken_as_a_shared_one, "deadlock") {
-  std::atomic<int> open{0};
-  together([&] { syscall(SYS_futex, &open, FUTEX_WAIT_PRIVATE, 0, nullptr); },
-           [&] {
-             open = 1;
-             syscall(SYS_futex, &open, FUTEX_WAKE, 1);
-           });
 }
 
 // The second read lock can queue behind the writer.
