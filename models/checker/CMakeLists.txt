@@ -13,7 +13,7 @@ add_library(fencepost_engine INTERFACE)
 target_sources(fencepost_engine INTERFACE ${engine_sources})
 target_include_directories(fencepost_engine INTERFACE "${PROJECT_SOURCE_DIR}")
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp runtime/*.S runtime/interceptors/*.cpp)
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*/*.cpp runtime/*/*.S)
 add_library(fencepost_runtime SHARED ${runtime_sources})
 target_link_libraries(fencepost_runtime PRIVATE fencepost_engine Boost::context)
 # A project that includes this one may well be a debug build, and still wants a fast search.

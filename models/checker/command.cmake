@@ -9,7 +9,7 @@ pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 
 add_executable(fencepost)
 # Each folder is compiled as one unit, so its file-local names must differ.
-foreach(folder IN ITEMS driver report orders hotspot command)
+foreach(folder IN ITEMS support toolchain client report orders hotspot command)
   file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/${folder}/*.cpp")
   target_sources(fencepost PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})

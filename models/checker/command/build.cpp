@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "models/checker/driver/interrupt.hpp"
-#include "models/checker/driver/scratch.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/support/scratch.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "models/checker/driver/build.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 

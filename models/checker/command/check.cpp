@@ -4,17 +4,17 @@
 
 #include <cstdio>
 
+#include "models/checker/client/fuzz.hpp"
+#include "models/checker/client/token.hpp"
 #include "models/checker/command/build.hpp"
 #include "models/checker/command/exit_code.hpp"
 #include "models/checker/command/json.hpp"
 #include "models/checker/command/progress_line.hpp"
-#include "models/checker/driver/build.hpp"
-#include "models/checker/driver/fuzz.hpp"
-#include "models/checker/driver/interrupt.hpp"
-#include "models/checker/driver/process.hpp"
-#include "models/checker/driver/scratch.hpp"
-#include "models/checker/driver/token.hpp"
 #include "models/checker/report/words.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/support/process.hpp"
+#include "models/checker/support/scratch.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -1,7 +1,7 @@
 // The command's exit codes.
 #pragma once
 
-#include "models/checker/driver/search.hpp"
+#include "models/checker/client/search.hpp"
 
 namespace fencepost::checker {
 

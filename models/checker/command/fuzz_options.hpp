@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "models/checker/client/search.hpp"
 #include "models/checker/command/options.hpp"
-#include "models/checker/driver/search.hpp"
-#include "models/checker/driver/usage_error.hpp"
+#include "models/checker/support/usage_error.hpp"
 
 namespace fencepost::checker {
 

@@ -9,8 +9,8 @@
 #include "models/checker/command/json.hpp"
 #include "models/checker/command/orders.hpp"
 #include "models/checker/command/progress_line.hpp"
-#include "models/checker/driver/strings.hpp"
 #include "models/checker/report/words.hpp"
+#include "models/checker/support/strings.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <optional>
 
-#include "models/checker/driver/build.hpp"
-#include "models/checker/driver/interrupt.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -10,7 +10,7 @@
 #include "models/checker/command/exit_code.hpp"
 #include "models/checker/command/launcher.hpp"
 #include "models/checker/command/subcommands.hpp"
-#include "models/checker/driver/interrupt.hpp"
+#include "models/checker/support/interrupt.hpp"
 
 namespace fencepost::checker {
 namespace {

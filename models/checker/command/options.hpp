@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/usage_error.hpp"
 #include "models/checker/hotspot/jdk.hpp"
 #include "models/checker/report/words.hpp"
+#include "models/checker/support/usage_error.hpp"
 
 namespace fencepost::checker {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "models/checker/driver/search.hpp"
+#include "models/checker/client/search.hpp"
 
 namespace fencepost::checker {
 

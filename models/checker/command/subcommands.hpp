@@ -7,13 +7,13 @@
 #include <optional>
 #include <string>
 
+#include "models/checker/client/token.hpp"
 #include "models/checker/command/build.hpp"
 #include "models/checker/command/check.hpp"
 #include "models/checker/command/fuzz_options.hpp"
 #include "models/checker/command/hotspot.hpp"
 #include "models/checker/command/options.hpp"
 #include "models/checker/command/orders.hpp"
-#include "models/checker/driver/token.hpp"
 
 namespace fencepost::checker {
 

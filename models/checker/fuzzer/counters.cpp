@@ -1,5 +1,5 @@
 // All that libFuzzer sees of a program. It clears these before each input, and keeps one that sets a new counter.
-#include "models/checker/protocol/fuzzing.hpp"
+#include "models/checker/abi/fuzzing.hpp"
 
 extern "C" {
 [[gnu::section("__libfuzzer_extra_counters")]] alignas(

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "models/checker/driver/scratch.hpp"
 #include "models/checker/orders/tokens.hpp"
+#include "models/checker/support/scratch.hpp"
 
 namespace fencepost::checker {
 namespace {

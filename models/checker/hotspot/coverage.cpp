@@ -6,10 +6,10 @@
 
 #include <memory>
 
-#include "models/checker/driver/build.hpp"
-#include "models/checker/driver/process.hpp"
-#include "models/checker/driver/scratch.hpp"
 #include "models/checker/hotspot/jdk.hpp"
+#include "models/checker/support/process.hpp"
+#include "models/checker/support/scratch.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/search.hpp"
+#include "models/checker/client/search.hpp"
 
 namespace fencepost::checker {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "models/checker/driver/build.hpp"
-#include "models/checker/driver/scratch.hpp"
 #include "models/checker/orders/tokens.hpp"
+#include "models/checker/support/scratch.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "models/checker/driver/process.hpp"
-#include "models/checker/driver/scratch.hpp"
-#include "models/checker/driver/strings.hpp"
-#include "models/checker/driver/usage_error.hpp"
+#include "models/checker/support/process.hpp"
+#include "models/checker/support/scratch.hpp"
+#include "models/checker/support/strings.hpp"
+#include "models/checker/support/usage_error.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -6,14 +6,14 @@
 #include <map>
 #include <mutex>
 
-#include "models/checker/driver/build.hpp"
-#include "models/checker/driver/interrupt.hpp"
-#include "models/checker/driver/parallel.hpp"
-#include "models/checker/driver/scratch.hpp"
 #include "models/checker/hotspot/changed_file.hpp"
 #include "models/checker/hotspot/jdk.hpp"
 #include "models/checker/hotspot/units.hpp"
 #include "models/checker/orders/survey.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/support/parallel.hpp"
+#include "models/checker/support/scratch.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "models/checker/driver/usage_error.hpp"
 #include "models/checker/hotspot/jdk.hpp"
+#include "models/checker/support/usage_error.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/hardware.hpp"
+#include "models/checker/client/hardware.hpp"
 #include "models/checker/orders/site.hpp"
 #include "models/checker/report/finding.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "models/checker/driver/build.hpp"
-#include "models/checker/driver/interrupt.hpp"
-#include "models/checker/driver/strings.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/support/strings.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/reordered.hpp"
-#include "models/checker/driver/scratch.hpp"
+#include "models/checker/client/reordered.hpp"
 #include "models/checker/orders/written.hpp"
 #include "models/checker/report/debug_info.hpp"
+#include "models/checker/support/scratch.hpp"
 
 namespace fencepost::checker {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/checker/protocol/trace.hpp"
+#include "models/checker/abi/trace.hpp"
 #include "models/checker/report/source.hpp"
 
 namespace fencepost::checker {

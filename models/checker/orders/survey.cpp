@@ -6,12 +6,12 @@
 #include <map>
 #include <mutex>
 
-#include "models/checker/driver/interrupt.hpp"
-#include "models/checker/driver/parallel.hpp"
 #include "models/checker/orders/callers.hpp"
 #include "models/checker/orders/judge.hpp"
 #include "models/checker/orders/unreached.hpp"
 #include "models/checker/report/explain.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/support/parallel.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "models/checker/driver/strings.hpp"
+#include "models/checker/support/strings.hpp"
 
 namespace fencepost::checker {
 namespace {

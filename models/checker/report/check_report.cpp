@@ -1,7 +1,7 @@
 #include "models/checker/report/check_report.hpp"
 
-#include "models/checker/driver/fuzz.hpp"
-#include "models/checker/driver/token.hpp"
+#include "models/checker/client/fuzz.hpp"
+#include "models/checker/client/token.hpp"
 #include "models/checker/report/explain.hpp"
 
 namespace fencepost::checker {

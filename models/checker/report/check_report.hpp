@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/driver/hardware.hpp"
-#include "models/checker/driver/search.hpp"
+#include "models/checker/client/hardware.hpp"
+#include "models/checker/client/search.hpp"
 #include "models/checker/report/finding.hpp"
 
 namespace fencepost::checker {

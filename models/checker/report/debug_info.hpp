@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "models/checker/protocol/trace.hpp"
+#include "models/checker/abi/trace.hpp"
 #include "models/checker/report/die.hpp"
 #include "models/checker/report/source.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "models/checker/driver/search.hpp"
+#include "models/checker/client/search.hpp"
 #include "models/checker/report/finding.hpp"
 
 namespace fencepost::checker {

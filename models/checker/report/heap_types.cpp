@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/checker/driver/strings.hpp"
+#include "models/checker/support/strings.hpp"
 
 namespace fencepost::checker {
 namespace {

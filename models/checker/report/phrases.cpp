@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/checker/driver/strings.hpp"
 #include "models/checker/report/words.hpp"
+#include "models/checker/support/strings.hpp"
 
 namespace fencepost::checker {
 namespace {

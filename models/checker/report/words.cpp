@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "models/checker/driver/strings.hpp"
+#include "models/checker/support/strings.hpp"
 
 namespace fencepost::checker {
 namespace {

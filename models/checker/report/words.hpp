@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/checker/driver/hardware.hpp"
-#include "models/checker/driver/search.hpp"
+#include "models/checker/client/hardware.hpp"
+#include "models/checker/client/search.hpp"
 
 namespace fencepost::checker {
 

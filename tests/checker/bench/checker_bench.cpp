@@ -7,8 +7,8 @@
 #include <set>
 #include <stdexcept>
 
-#include "models/checker/driver/process.hpp"
-#include "models/checker/driver/scratch.hpp"
+#include "models/checker/support/process.hpp"
+#include "models/checker/support/scratch.hpp"
 #include "tests/support/ratios.hpp"
 
 namespace fencepost::testing {

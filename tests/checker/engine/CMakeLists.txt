@@ -1,7 +1,7 @@
 find_package(fmt CONFIG REQUIRED)
-set(driver "${PROJECT_SOURCE_DIR}/models/checker/driver")
+set(support "${PROJECT_SOURCE_DIR}/models/checker/support")
 
-fencepost_gtest(checker unit SOURCES engine_test.cpp assembly_test.cpp "${driver}/assembly.cpp"
+fencepost_gtest(checker unit SOURCES engine_test.cpp assembly_test.cpp "${support}/../toolchain/assembly.cpp"
                 LIBRARIES fencepost_engine fmt::fmt)
 fencepost_gtest(checker property SOURCES "${PROJECT_SOURCE_DIR}/properties/checker.cpp"
                 LIBRARIES fencepost_engine fmt::fmt)
@@ -12,7 +12,7 @@ fencepost_test(checker property long COMMAND env "RC_PARAMS=max_success=5000" $<
 
 find_package(nlohmann_json CONFIG REQUIRED)
 fencepost_test_program(checker_native_scripts LIBRARIES fmt::fmt nlohmann_json::nlohmann_json
-                       SOURCES native_scripts.cpp "${driver}/process.cpp" "${driver}/scratch.cpp" "${driver}/interrupt.cpp")
+                       SOURCES native_scripts.cpp "${support}/process.cpp" "${support}/scratch.cpp" "${support}/interrupt.cpp")
 set(scripts $<TARGET_FILE:checker_native_scripts> $<TARGET_FILE:fencepost>)
 fencepost_test(checker property compiled COMMAND ${scripts} 1 200 DEPENDS checker_native_scripts fencepost)
 fencepost_test(checker property compiled_clang COMMAND env CC=clang-19 ${scripts} 2 100)

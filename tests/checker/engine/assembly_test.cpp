@@ -1,4 +1,4 @@
-#include "models/checker/driver/assembly.hpp"
+#include "models/checker/toolchain/assembly.hpp"
 
 #include <gtest/gtest.h>
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "models/checker/driver/process.hpp"
-#include "models/checker/driver/scratch.hpp"
+#include "models/checker/support/process.hpp"
+#include "models/checker/support/scratch.hpp"
 #include "tests/checker/engine/enumerator.hpp"
 #include "tests/checker/engine/random_script.hpp"
 #include "tests/checker/engine/script_source.hpp"

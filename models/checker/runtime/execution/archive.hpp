@@ -1,0 +1,60 @@
+// Copies state to a string of bytes and back. A class names its state once, in a member template `transfer` that
+// passes each part to either kind of archive.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include "models/checker/runtime/process/layout.hpp"
+
+namespace fencepost::checker {
+
+template <bool kLoads>
+class Archive {
+ public:
+  static constexpr bool kIsLoading = kLoads;
+
+  explicit Archive(std::span<std::byte> room) : room_(room) {}
+
+  /// May be more than there was room for. What was saved is then of no use.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  template <class... T>
+  [[gnu::always_inline]] void values(T&... each) {
+    static_assert((std::is_trivially_copyable_v<T> && ...));
+    (bytes(&each, sizeof each), ...);
+  }
+
+  /// For a sequence that has only grown by the time that it is loaded.
+  [[gnu::always_inline]] void length(auto& sequence) {
+    std::size_t size = sequence.size();
+    values(size);
+    if (kLoads && size != sequence.size()) sequence.resize(size);
+  }
+
+  [[gnu::always_inline]] void items(auto& sequence) {
+    length(sequence);
+    if (!sequence.empty()) bytes(sequence.data(), std::span(sequence).size_bytes());
+  }
+
+  void memory(Range range) {
+    if (range.size() != 0) bytes(pointer_to(range.begin), range.size());
+  }
+
+ private:
+  [[gnu::always_inline]] void bytes(void* state, std::size_t size) {
+    if constexpr (kLoads) {
+      std::memcpy(state, room_.data() + size_, size);
+    } else if (size_ + size <= room_.size()) {
+      std::memcpy(room_.data() + size_, state, size);
+    }
+    size_ += size;
+  }
+
+  std::span<std::byte> room_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace fencepost::checker

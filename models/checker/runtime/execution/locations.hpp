@@ -1,0 +1,115 @@
+// Gives the engine a LocationId for each atomic object, and keeps the object's real memory up to date for plain reads.
+//
+// Plain accesses are no events. In a program without races, a plain write comes between all earlier atomic accesses
+// and all later ones, so it simply begins a new location with a new initial value.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <unordered_map>
+#include <vector>
+
+#include "models/checker/engine/graph.hpp"
+#include "models/checker/runtime/loops/assumptions.hpp"
+
+namespace fencepost::checker {
+
+inline Value read_memory(Address address, unsigned size) {
+  const auto read = [&]<class T>(T value) -> Value {
+    std::memcpy(&value, pointer_to(address), sizeof value);
+    return value;
+  };
+  if (size == 4) return read(std::uint32_t{});
+  if (size == 8) return read(std::uint64_t{});
+  if (size == 1) return read(std::uint8_t{});
+  if (size == 2) return read(std::uint16_t{});
+  return size == 16 ? read(Value{}) : 0;
+}
+
+inline void write_memory(Address address, unsigned size, Value value) {
+  const auto write = [&](auto part) { std::memcpy(pointer_to(address), &part, sizeof part); };
+  if (size == 4) write(static_cast<std::uint32_t>(value));
+  if (size == 8) write(static_cast<std::uint64_t>(value));
+  if (size == 1) write(static_cast<std::uint8_t>(value));
+  if (size == 2) write(static_cast<std::uint16_t>(value));
+  if (size == 16) write(value);
+}
+
+class Locations {
+ public:
+  struct Life {
+    Value initial;
+    Value stored;  ///< What memory holds, unless a plain write has changed it.
+    EventId stored_by;
+    LocationId location;
+    std::uint32_t lives;  ///< How many locations the object has been in this execution. The rest is valid if any.
+  };
+  struct Object : Life {
+    Address address;
+    unsigned size;  ///< Zero for one that has no memory, such as the order of output.
+    bool mixed;
+    std::vector<LocationId> locations;
+  };
+
+  /// Forgets all ids. The graph must be empty.
+  void use(const Lessons& lessons);
+
+  void begin_execution() { forget_after(0); }
+
+  void transfer(auto& archive) {
+    std::size_t count = alive_.size();
+    archive.values(count);
+    forget_after(count);
+    for (Object* object : alive_) archive.values(static_cast<Life&>(*object));
+  }
+
+  /// Fills in where an action takes place. With `as_it_is`, memory is not consulted, since it has been wound back.
+  Object& locate(Address address, unsigned size, Action& action, bool as_it_is) {
+    const Address key = address * 32 + size;
+    Cached& cached = cache_[key * 0x9e3779b97f4a7c15U >> 56U];
+    if (cached.key != key) cached = {key, &find(address, size)};
+    Object& object = *cached.object;
+    action.size = static_cast<std::uint8_t>(size == 0 ? sizeof(std::uint64_t) : size);
+    action.offset = static_cast<std::uint8_t>(address - object.address);
+    action.mixed = object.mixed;
+    const bool known = object.lives != 0;
+    if (!as_it_is && (!known || (size != 0 && read_memory(address, size) != action.part_of(object.stored)))) {
+      begin_life(object);
+    }
+    action.location = known || !as_it_is ? object.location : ~LocationId{0};
+    action.initial = object.initial;
+    return object;
+  }
+
+  /// Memory follows modification order, which is not the order in which writes are performed.
+  static void store(Object& object, const Graph& graph, EventId write) {
+    const Event& event = graph[write];
+    if (graph.rank(object.stored_by) > event.rank || object.size == 0) return;
+    object.stored_by = write;
+    object.stored = event.value;
+    write_memory(object.address + event.action.offset, event.action.size, event.action.part_of(event.value));
+  }
+
+  [[nodiscard]] Address address(const Action& action) const { return addresses_[action.location] + action.offset; }
+  [[nodiscard]] Address address(LocationId location) const { return addresses_[location]; }
+
+ private:
+  struct Cached {
+    Address key = 0;
+    Object* object = nullptr;
+  };
+
+  Object& find(Address address, unsigned size);
+  void begin_life(Object& object);
+  void forget_after(std::size_t count) {
+    for (; alive_.size() > count; alive_.pop_back()) alive_.back()->lives = 0;
+  }
+
+  std::array<Cached, 256> cache_;
+  std::unordered_map<Address, Object> objects_;
+  std::vector<Address> addresses_;
+  std::vector<Lessons::Container> containers_;
+  std::vector<Object*> alive_;
+};
+
+}  // namespace fencepost::checker

@@ -1,0 +1,59 @@
+#include "models/checker/runtime/execution/shadow.hpp"
+
+namespace fencepost::checker {
+
+void Shadow::clear() {
+  constexpr std::uint32_t kLastFirstId = 1U << 31U;
+  first_id_ += std::exchange(used_, 0);
+  saved_below_ = 0;
+  begin_tentative(false);
+  if (first_id_ < kLastFirstId) return;
+  for (auto& [number, page] : pages_) page->cells.fill(0);
+  first_id_ = 1;
+}
+
+Shadow::Page& Shadow::find_page(Address number) {
+  std::unique_ptr<Page>& page = pages_[number];
+  if (!page) {
+    page = std::make_unique<Page>();
+    page->foreign = !layout::kAll.contains(number * kPageSize) && !snapshot_.covers(number * kPageSize);
+  }
+  return *page;
+}
+
+// A write that races with a doubtful read often races with the rest of that read too.
+const Shadow::Record* Shadow::clearest_clash(const Record* first, std::uint8_t bytes, const Accessor& by) {
+  for (std::uint32_t id = first->next; first->type == AccessType::kDoubtfulRead && id >= first_id_;
+       id = record(id).next) {
+    const Record& old = record(id);
+    if (old.type == AccessType::kRead && (old.bytes & bytes) != 0 && !old.happens_before(by)) return &old;
+  }
+  return first;
+}
+
+void Shadow::grow() {
+  capacity_ += capacity_ / 4 + 1024;
+  records_.resize(capacity_);
+}
+
+void Shadow::remember(std::uint32_t* head, std::uint32_t id) {
+  constexpr std::size_t kMostChanges = 1U << 16U;
+  if (undo_.size() >= kMostChanges && remembered_below_ != kAllIds) remembered_below_ = saved_below_ = 0;
+  Undo& undo = undo_.emplace_back();
+  undo.cell = head;
+  undo.id = id;
+  if (head == nullptr) undo.record = record(id);
+}
+
+void Shadow::undo_to(std::size_t size) {
+  for (; undo_.size() > size; undo_.pop_back()) {
+    const Undo& undo = undo_.back();
+    if (undo.cell != nullptr) {
+      *undo.cell = undo.id;
+    } else {
+      record(undo.id) = undo.record;
+    }
+  }
+}
+
+}  // namespace fencepost::checker

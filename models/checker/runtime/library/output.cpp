@@ -1,0 +1,179 @@
+// Standard output, which is part of an execution's outcome, and standard error, which is kept only to explain an abort.
+// Each call is one step in the order of output. It orders nothing else, so printing hides no race.
+#include <printf.h>
+#include <unistd.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "models/checker/runtime/library/interceptors.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+constexpr std::size_t kMostOutput = 16 * layout::kMegabyte;
+constexpr std::size_t kUnbounded = std::size_t{1} << 30U;
+
+// Returns where the stream's next text goes. Other threads may run first.
+std::string& take_stream(const std::FILE* stream) {
+  program.leave_stretch();
+  if (stream != stdout && stream != stderr) program.give_up(Gap::Cause::kUnmodelled, "output to a file");
+  if (stream == stdout) take_turn(&program.output, Order::kRelaxed);
+  std::string& text = stream == stdout ? program.output : program.errors;
+  if (text.size() > kMostOutput) program.give_up(Gap::Cause::kLimit, "one execution prints more than 16 MB");
+  return text;
+}
+
+// Steps over a format's next %s, and returns what stands between those two characters.
+std::string_view next_string_conversion(std::string_view& format) {
+  while (format.find('%') != std::string_view::npos) {
+    format.remove_prefix(format.find('%') + 1);
+    const std::string_view details = format.substr(0, format.find_first_not_of("0123456789$#-+ '.*IhlLqjzt"));
+    format.remove_prefix(details.size());
+    const bool is_string = format.starts_with('s');
+    format.remove_prefix(format.empty() ? 0 : 1);
+    if (is_string) return details;
+  }
+  return {};
+}
+
+// Reports the strings that a format reads.
+void read_format(const char* format, std::va_list arguments) {
+  std::string_view unread(format, read_string(format));
+  if (unread.find('s') == std::string_view::npos) return;
+  std::array<int, 64> types{};
+  const std::size_t count = parse_printf_format(format, types.size(), types.data());
+  if (count > types.size()) program.give_up(Gap::Cause::kLimit, "a format has more than 64 arguments");
+  std::va_list rest;
+  va_copy(rest, arguments);
+  Address previous = 0;
+  for (const int type : std::span(types).first(count)) {
+    if (type == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {
+      [[maybe_unused]] const auto wide = va_arg(rest, long double);
+      continue;
+    }
+    if (type == PA_DOUBLE || type == PA_FLOAT) {
+      [[maybe_unused]] const auto number = va_arg(rest, double);
+      continue;
+    }
+    const char* const text = va_arg(rest, const char*);
+    const auto starred = static_cast<int>(std::exchange(previous, address_of(text)));
+    if (type != PA_STRING) continue;
+    const std::string_view details = next_string_conversion(unread);
+    if (details.find('$') != std::string_view::npos) program.give_up(Gap::Cause::kUnmodelled, "a numbered %s");
+    const std::size_t dot = details.find('.');
+    const long precision = dot == std::string_view::npos ? -1
+                           : details.ends_with('*')      ? starred
+                                                         : std::strtol(&details[dot] + 1, nullptr, 10);
+    if (text != nullptr) read_at_most(text, precision < 0 ? kUnbounded : static_cast<std::size_t>(precision));
+  }
+  va_end(rest);
+}
+
+int format_into(char* buffer, std::size_t size, const char* format, std::va_list arguments) {
+  program.leave_stretch();
+  read_format(format, arguments);
+  std::va_list again;
+  va_copy(again, arguments);
+  const int length = std::vsnprintf(nullptr, 0, format, again);
+  va_end(again);
+  if (length >= 0) writes(buffer, std::min(size, static_cast<std::size_t>(length) + 1));
+  return std::vsnprintf(buffer, size, format, arguments);
+}
+
+int print_to(std::FILE* stream, const char* format, std::va_list arguments) {
+  std::string& text = take_stream(stream);
+  read_format(format, arguments);
+  std::array<char, 256> buffer;
+  std::va_list again;
+  va_copy(again, arguments);
+  const int length = std::vsnprintf(buffer.data(), buffer.size(), format, again);
+  va_end(again);
+  const auto size = static_cast<std::size_t>(std::max(length, 0));
+  if (size < buffer.size()) {
+    text.append(buffer.data(), size);
+  } else {
+    text.resize(text.size() + size);
+    std::vsnprintf(text.data() + text.size() - size, size + 1, format, arguments);
+  }
+  return length;
+}
+
+int print_list(const char* format, std::va_list arguments) { return print_to(stdout, format, arguments); }
+
+// Defines a variadic function, whose last named parameter is `format`, by its counterpart on a va_list.
+#define FENCEPOST_VARIADIC(call) \
+  std::va_list arguments;        \
+  va_start(arguments, format);   \
+  const int result = call;       \
+  va_end(arguments);             \
+  return result
+
+int on_printf(const char* format, ...) { FENCEPOST_VARIADIC(print_to(stdout, format, arguments)); }
+int on_fprintf(std::FILE* stream, const char* format, ...) { FENCEPOST_VARIADIC(print_to(stream, format, arguments)); }
+int on_checked_fprintf(std::FILE* stream, int /*level*/, const char* format, ...) {
+  FENCEPOST_VARIADIC(print_to(stream, format, arguments));
+}
+int on_sprintf(char* buffer, const char* format, ...) {
+  FENCEPOST_VARIADIC(format_into(buffer, kUnbounded, format, arguments));
+}
+int on_snprintf(char* buffer, std::size_t size, const char* format, ...) {
+  FENCEPOST_VARIADIC(format_into(buffer, size, format, arguments));
+}
+
+std::size_t write_items(const char* data, std::size_t size, std::size_t count, std::FILE* stream) {
+  std::string& text = take_stream(stream);
+  reads(data, size * count);
+  text.append(data, size * count);
+  return count;
+}
+
+int put_string(const char* text, std::FILE* stream) {
+  return static_cast<int>(write_items(text, std::strlen(text), 1, stream));
+}
+
+int put_line(const char* text) {
+  put_string(text, stdout);
+  program.output += '\n';
+  return 1;
+}
+
+int put_character(int character, std::FILE* stream) {
+  take_stream(stream) += static_cast<char>(character);
+  return character;
+}
+
+int print_character(int character) { return put_character(character, stdout); }
+
+void print_error(const char* text) { put_string(text, stderr); }
+
+std::size_t write_to_descriptor(int descriptor, const char* data, std::size_t size) {
+  std::FILE* const stream = descriptor == STDOUT_FILENO ? stdout : stderr;
+  return write_items(data, 1, size, descriptor == fileno(stream) ? stream : nullptr);
+}
+
+}  // namespace
+
+void add_output(Interceptors& table) {
+  table.variadic("printf", on_printf);
+  table.variadic("fprintf", on_fprintf);
+  table.variadic("__fprintf_chk", on_checked_fprintf);
+  table.variadic("sprintf", on_sprintf);
+  table.variadic("snprintf", on_snprintf);
+  table.variadic("vprintf", print_list);
+  table.variadic("vfprintf", print_to);
+  table.variadic("vsnprintf", format_into);
+  table.event<write_items>("fwrite");
+  table.event<put_string>("fputs");
+  table.event<put_line>("puts");
+  for (const char* name : {"putc", "fputc"}) table.event<put_character>(name);
+  table.event<print_character>("putchar");
+  table.event<print_error>("perror");
+  table.event<write_to_descriptor>("write");
+  for (const char* name : {"fflush", "setvbuf", "setbuf"}) table.plain<just_return<0>>(name);
+}
+
+}  // namespace fencepost::checker

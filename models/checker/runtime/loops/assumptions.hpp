@@ -1,0 +1,136 @@
+// What a search learns about a program that changes how it must be searched. All workers share it.
+//
+// Several reductions are sound only for most programs, on conditions that take a whole search to check. So the search
+// assumes them and collects evidence. If that refutes an assumption, it starts again without it, and only a pass
+// that refutes nothing gives the verdict.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+
+#include "models/checker/runtime/process/layout.hpp"
+
+namespace fencepost::checker {
+
+/// For memory that several processes map.
+class SpinLock {
+ public:
+  void lock() {
+    while (held_.test_and_set(std::memory_order_acquire)) {
+    }
+  }
+  void unlock() { held_.clear(std::memory_order_release); }
+
+ private:
+  std::atomic_flag held_;
+};
+
+template <class T, std::size_t kCapacity>
+class SharedList {
+ public:
+  [[nodiscard]] const T* begin() const { return items_.data(); }
+  [[nodiscard]] const T* end() const { return items_.data() + size(); }
+  [[nodiscard]] std::size_t size() const { return size_.load(std::memory_order_acquire); }
+
+  /// Returns the item's index, adding it if it is new, or kCapacity if the list is full.
+  std::size_t add(const T& item) {
+    const std::scoped_lock guard(lock_);
+    std::size_t index = 0;
+    while (index < size() && items_[index] != item) ++index;
+    if (index == size() && index < kCapacity) {
+      items_[index] = item;
+      size_.store(index + 1, std::memory_order_release);
+    }
+    return index;
+  }
+
+ private:
+  SpinLock lock_;
+  std::atomic<std::size_t> size_;
+  std::array<T, kCapacity> items_;
+};
+
+/// Evidence about four bytes of memory, gathered over all executions. Unrelated addresses may share an entry, which
+/// costs time and never soundness.
+enum Evidence : std::uint32_t {
+  kAccessorBits = 0x7f,         ///< One more than the first thread to access them while others were running.
+  kShared = 1U << 7U,           ///< So did another thread.
+  kOverwritten = 1U << 8U,      ///< Plainly written, or freed, while others were running.
+  kLooselyWritten = 1U << 9U,   ///< Likewise, by a thread that had read from one that it had not synchronised with.
+  kContended = 1U << 10U,       ///< A store was followed by another thread's write that it did not lead up to.
+  kReadInDropped = 1U << 11U,   ///< Read in a round that was taken back, so a race with it would go unseen.
+  kReadInCut = 1U << 12U,       ///< Read in a round at which its thread was cut while the others went on.
+  kWrittenInRound = 1U << 13U,  ///< Plainly written in a round of either kind, as if nobody else could see that.
+  kStoredInRound = 1U << 14U,   ///< Stored again in a round, as if nobody had written in between.
+  kPlainlyRead = 1U << 15U,     ///< While others were running, as is the next.
+  kAtomicallyWritten = 1U << 16U,
+  kSuspect = 1U << 17U,  ///< The evidence clashed in an earlier pass: rounds get no benefit of the doubt.
+};
+
+class Lessons {
+ public:
+  static constexpr std::size_t kMaxContainers = 4096;
+  static constexpr std::size_t kMaxBoundedLoops = 256;
+
+  /// A location that is accessed in several sizes.
+  struct Container {
+    Address address;
+    std::uint64_t size;
+    bool operator==(const Container&) const = default;
+  };
+  struct Lineage {
+    ThreadId parent;
+    std::uint16_t birth;  ///< How many threads the parent had spawned before.
+    bool operator==(const Lineage&) const = default;
+  };
+
+  void note_access(Address address, ThreadId thread, std::uint32_t evidence) {
+    const std::uint32_t known = entry(address).load(std::memory_order_relaxed);
+    const bool familiar = (known & kShared) != 0 || (known & kAccessorBits) == thread + 1U;
+    if (!familiar || (known & evidence) != evidence) note_new_access(address, thread, evidence);
+  }
+  void note(Address address, std::uint32_t evidence);
+  bool is_suspect(Address address) { return (entry(address).load(std::memory_order_relaxed) & kSuspect) != 0; }
+
+  void note_waiter(Address address, ThreadId thread);
+  void ask_for_rounds(Address address, int count);
+  /// How many idle rounds on this address to keep: waits could use up a notify_one, and locks could fail a try_lock.
+  int rounds_to_keep(Address address) { return waits(address).kept; }
+
+  /// Whether the evidence so far refutes an assumption of this pass.
+  [[nodiscard]] bool refuted() const { return refuted_.load(std::memory_order_relaxed); }
+  /// Gives up the refuted assumptions. No worker may be running.
+  void learn();
+
+  /// Makes all workers abandon the pass, which cannot go on as it began.
+  std::atomic<bool> start_again;
+  /// A freed address was compared with, and the allocator would have handed it out again.
+  std::atomic<bool> reuse_matters;
+  SharedList<Container, kMaxContainers> containers;
+  SharedList<Address, kMaxBoundedLoops> bounded_loops;
+  /// Thread i + 1 is at index i.
+  SharedList<Lineage, kMaxThreads - 1> threads;
+
+ private:
+  struct Waits {
+    std::atomic<ThreadSet> waiters;
+    std::atomic<int> wanted;
+    int kept;
+  };
+
+  std::atomic<std::uint32_t>& entry(Address address) {
+    constexpr Address kSpread = 0x9e37;
+    return evidence_[(address / 4 + address / (8 * layout::kMegabyte) * kSpread) % evidence_.size()];
+  }
+  Waits& waits(Address address) { return waits_[address / 4 % waits_.size()]; }
+  void note_new_access(Address address, ThreadId thread, std::uint32_t evidence);
+  void check(const Waits& entry);
+
+  std::atomic<bool> refuted_;
+  std::array<Waits, 251> waits_;
+  std::array<std::atomic<std::uint32_t>, 1U << 18U> evidence_;
+};
+
+}  // namespace fencepost::checker

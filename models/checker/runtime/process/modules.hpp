@@ -1,0 +1,41 @@
+// The two loaded modules whose state belongs to the checked program: its executable and its libstdc++. The runtime has
+// a private copy of the latter, and keeps the C library to itself.
+#pragma once
+
+#include <elf.h>
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "models/checker/runtime/process/layout.hpp"
+
+namespace fencepost::checker {
+
+struct Module {
+  /// A word that holds the address of a function, as the dynamic linker filled it in.
+  struct Link {
+    std::string_view name;
+    Address* slot;
+    bool imported;
+  };
+
+  Range code;
+  Range relocated;  ///< Read-only once the dynamic linker is done.
+  Range data;       ///< All that the program can change.
+  std::vector<Link> links;
+  std::span<const Address> initializers;
+  std::span<const Address> finalizers;
+  std::span<const std::byte> thread_local_image;
+  std::size_t thread_local_size = 0;
+  std::ptrdiff_t thread_local_offset = 0;  ///< From the thread pointer.
+};
+
+/// The executable, then libstdc++ if it is loaded.
+const std::vector<Module>& program_modules();
+
+/// All the rest, such as the runtime and the C library.
+std::vector<Module> other_modules();
+
+}  // namespace fencepost::checker

@@ -1,0 +1,20 @@
+#include "models/checker/runtime/search/coverage.hpp"
+
+#include "models/checker/runtime/library/interceptors.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+Results* coverage_results = nullptr;
+
+}  // namespace
+
+void record_coverage_in(Results& results) { coverage_results = &results; }
+
+// Runs with made-up values, which test for a dependency or a superseded round, reach nothing.
+FENCEPOST_EXPORT void __fencepost_reached() {
+  if (program.self == nullptr || program.purpose != NativeProgram::Purpose::kSearch) return;
+  coverage_results->blocks.mark(address_of(__builtin_return_address(0)));
+}
+
+}  // namespace fencepost::checker

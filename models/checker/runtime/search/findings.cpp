@@ -1,0 +1,133 @@
+#include "models/checker/runtime/search/findings.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+
+#include "models/checker/runtime/process/system.hpp"
+#include "models/checker/runtime/search/program_input.hpp"
+#include "models/checker/runtime/search/tracer.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+void copy_text(std::string_view from, Text& to) { to[from.copy(to.data(), to.size() - 1)] = '\0'; }
+
+}  // namespace
+
+Findings::Findings(Channel& channel, const std::string& channel_path, Lessons& lessons)
+    : results_(channel.results),
+      lessons_(lessons),
+      shared_(make_shared_with_workers<Shared>()),
+      outcomes_file_(open((channel_path + kOutcomesSuffix).c_str(), O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR)) {
+  require(outcomes_file_ >= 0, "fencepost: open");
+}
+
+void Findings::count_complete(const std::string& output) {
+  constexpr std::size_t kMostOutcomesHeld = 1U << 16U;
+  ++executions_;
+  if (last_outcome_ == nullptr || last_outcome_->first != output) {
+    if (outcomes_.size() == kMostOutcomesHeld) publish_outcomes();
+    last_outcome_ = &*outcomes_.try_emplace(output).first;
+  }
+  ++last_outcome_->second;
+}
+
+void Findings::publish_counts() {
+  results_.executions += std::exchange(executions_, 0);
+  results_.blocked += std::exchange(blocked_, 0);
+}
+
+void Findings::publish_outcomes() {
+  std::string records;
+  for (const auto& [output, executions] : outcomes_) {
+    const Outcome outcome{executions, output.size()};
+    records.append(reinterpret_cast<const char*>(&outcome), sizeof outcome).append(output);
+  }
+  // One write, so that the records of two workers do not mix.
+  require(write(outcomes_file_, records.data(), records.size()) == std::ssize(records), "fencepost: write");
+  outcomes_.clear();
+  last_outcome_ = nullptr;
+}
+
+void Findings::keep_passes() {
+  kept_executions_ = results_.executions;
+  kept_blocked_ = results_.blocked;
+  kept_outcomes_ = lseek(outcomes_file_, 0, SEEK_END);
+}
+
+void Findings::forget_pass() {
+  results_.executions = kept_executions_;
+  results_.blocked = kept_blocked_;
+  require(ftruncate(outcomes_file_, kept_outcomes_) == 0, "fencepost: ftruncate");
+}
+
+void Findings::report_gap(Gap::Cause cause, std::string_view message, const CallStack& stack) {
+  if (shared_.gap.exchange(true)) return;
+  results_.gap.cause = cause;
+  copy_text(message, results_.gap.message);
+  results_.gap.stack = stack;
+}
+
+void Findings::report_load_buffering(const Graph& graph, const BufferedLoad& race) {
+  if (shared_.load_buffering.exchange(true)) return;
+  const auto tracer = std::make_unique<Tracer>(Halt{});
+  program.replay(graph, graph.size());
+  results_.load_buffering = {true, tracer->describe(graph, race.read), tracer->describe(graph, race.onward),
+                             tracer->describe(graph, race.write)};
+}
+
+void Findings::report_fault(const Graph& graph, EventId count) {
+  end_search();
+  if (!shared_.fault.exchange(true)) record_fault(graph, count);
+}
+
+void Findings::record_fault(const Graph& graph, EventId count) {
+  encode({program.reuses_memory, record(graph, count), program_input.part_read()}, lessons_, results_.schedule);
+}
+
+FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
+  const Run run = Sampler(program, graph, program.settings().model).replay(recording.steps);
+  if (run == Run::kEnded && classify(graph, program).type == Ending::kComplete) count_complete(program.output);
+  return fault_of(graph, run);
+}
+
+FaultKind fault_of(const Graph& graph, Run run) {
+  if (run != Run::kEnded) return program.halt.fault;
+  const Ending::Type ending = classify(graph, program).type;
+  if (ending == Ending::kDeadlock) return FaultKind::kDeadlock;
+  return ending == Ending::kLivelock ? FaultKind::kLivelock : FaultKind::kNone;
+}
+
+void Findings::explain(const Recording& recording) {
+  const auto graph = std::make_unique<Graph>(program.settings().old_release_sequences);
+  program.reuses_memory = recording.reuses_memory;
+  program_input.set(recording.input);
+  program.begin_pass();
+  // A first run shows which accesses clash, so that the second can look out for them. A debugger sees only one.
+  Halt clash;
+  if (!program.settings().under_debugger) {
+    const FaultKind kind = run_again(*graph, recording);
+    if (kind == FaultKind::kNone) return;
+    if (kind == FaultKind::kDataRace || kind == FaultKind::kInvalidAccess) clash = program.halt;
+  }
+  const auto tracer = std::make_unique<Tracer>(clash);
+  Trace& trace = results_.trace;
+  const FaultKind kind = run_again(*graph, recording);
+  if (kind == FaultKind::kNone) return;
+  tracer->write_trace(*graph, trace);
+  trace.kind = kind;
+  if (program.halt.fault != FaultKind::kNone) copy_text(program.halt.message, trace.message);
+  if (program.halt.fault == FaultKind::kNone && program.settings().under_debugger) raise(SIGTRAP);
+}
+
+void Findings::explain_fault() {
+  if (const std::optional<Recording> recording = decode(results_.schedule, lessons_)) explain(*recording);
+  if (results_.trace.kind == FaultKind::kNone) {
+    report_gap(Gap::Cause::kNondeterminism, "an execution met a fault, but not when it was run again");
+  }
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,35 @@
+// Looks over each execution of an exhaustive search for what could make the search as a whole incomplete.
+#pragma once
+
+#include <cstdint>
+#include <unordered_set>
+#include <vector>
+
+#include "models/checker/runtime/search/findings.hpp"
+#include "models/checker/runtime/search/pace.hpp"
+
+namespace fencepost::checker {
+
+class Inspector {
+ public:
+  Inspector(Findings& findings, Lessons& lessons) : findings_(findings), lessons_(lessons) {}
+
+  /// The events before `first` have been seen before. This may run the program again, so it must come last.
+  void inspect(const Graph& graph, EventId first, bool complete);
+
+ private:
+  void note_contended_stores(const Graph& graph, EventId first);
+  void look_for_failed_attempts(const Graph& graph);
+  void look_for_reuse(const Graph& graph);
+  void look_for_load_buffering(const Graph& graph, EventId first);
+  std::vector<Delays> untried_delays();
+  bool is_new(std::uint64_t fingerprint);
+
+  Findings& findings_;
+  Lessons& lessons_;
+  std::vector<BufferedLoad> races_;
+  std::unordered_set<std::uint64_t> tried_;
+  int times_tried_ = 0;
+};
+
+}  // namespace fencepost::checker

@@ -1,0 +1,78 @@
+#include "models/checker/runtime/search/schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace fencepost::checker {
+
+void encode(const Recording& recording, const Lessons& lessons, Schedule& schedule) {
+  std::vector<std::uint8_t> bytes;
+  const auto put = [&](std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7U) bytes.push_back(static_cast<std::uint8_t>(number | 0x80U));
+    bytes.push_back(static_cast<std::uint8_t>(number));
+  };
+  put((recording.reuses_memory ? 1U : 0U) | (recording.input.empty() ? 0U : 2U));
+  if (!recording.input.empty()) put(recording.input.size());
+  for (const std::uint8_t byte : recording.input) put(byte);
+  const std::vector threads(lessons.threads.begin(), lessons.threads.end());
+  put(threads.size());
+  for (const auto& [parent, birth] : threads) {
+    put(parent);
+    put(birth);
+  }
+  const std::vector containers(lessons.containers.begin(), lessons.containers.end());
+  put(containers.size());
+  for (const auto& [address, size] : containers) {
+    put(address);
+    put(size);
+  }
+  EventId id = 0;
+  for (const auto& [thread, decision] : recording.steps) {
+    const auto distance = static_cast<std::uint64_t>(decision.source == kNoEvent ? 0 : id - decision.source);
+    put((distance * 2 + decision.variant) * (threads.size() + 1) + thread);
+    ++id;
+  }
+  schedule.size = bytes.size() <= schedule.bytes.size() ? static_cast<std::uint32_t>(bytes.size()) : 0;
+  std::copy_n(bytes.begin(), schedule.size, schedule.bytes.begin());
+}
+
+std::optional<Recording> decode(const Schedule& schedule, Lessons& lessons) {
+  std::size_t position = 0;
+  bool malformed = false;
+  const auto take = [&](std::uint64_t limit) -> std::uint64_t {
+    std::uint64_t number = 0;
+    for (unsigned shift = 0; position < schedule.size && shift < 63; shift += 7) {
+      const std::uint8_t byte = schedule.bytes[position++];
+      number |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80 && number < limit) return number;
+      if (byte < 0x80) break;
+    }
+    malformed = true;
+    return 0;
+  };
+  const std::uint64_t flags = take(4);
+  Recording recording{(flags & 1U) != 0, {}};
+  if ((flags & 2U) != 0) recording.input.resize(take(kProgramInputBytes + 1));
+  for (std::uint8_t& byte : recording.input) byte = static_cast<std::uint8_t>(take(256));
+  const std::uint64_t threads = take(kMaxThreads) + 1;
+  for (std::uint64_t i = 1; i < threads; ++i) {
+    lessons.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});
+  }
+  for (std::uint64_t count = take(Lessons::kMaxContainers + 1); count > 0 && !malformed; --count) {
+    const Lessons::Container container{take(~Address{0}), take(sizeof(Value) + 1)};
+    malformed |= !std::has_single_bit(container.size);
+    lessons.containers.add(container);
+  }
+  while (position < schedule.size && !malformed) {
+    const std::size_t id = recording.steps.size();
+    const std::uint64_t step = take((id + 1) * 2 * threads);
+    const std::uint64_t distance = step / threads / 2;
+    recording.steps.push_back({static_cast<ThreadId>(step % threads),
+                               {distance == 0 ? kNoEvent : static_cast<EventId>(id - distance),
+                                static_cast<std::uint8_t>(step / threads % 2)}});
+  }
+  if (malformed) return std::nullopt;
+  return recording;
+}
+
+}  // namespace fencepost::checker

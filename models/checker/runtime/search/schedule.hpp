@@ -1,0 +1,33 @@
+// One execution as bytes, which users keep as replay tokens. Every number is a LEB128 varint:
+//
+//   flags                 1: freed memory is reused; 2: the program read the fuzzer's input
+//   n, then n bytes       with flag 2 only: that input
+//   n, then n pairs       each thread after main: its parent, and how many that had spawned before
+//   n, then n pairs       each location of mixed sizes: its address and size
+//   the steps, to the end (distance * 2 + variant) * threads + thread, where distance is how many steps back the source
+//                         lies, or 0 for none
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/checker/abi/channel.hpp"
+#include "models/checker/engine/sampler.hpp"
+#include "models/checker/runtime/loops/assumptions.hpp"
+
+namespace fencepost::checker {
+
+struct Recording {
+  bool reuses_memory;
+  std::vector<RecordedStep> steps;
+  std::vector<std::uint8_t> input = {};
+};
+
+/// Leaves the schedule empty if the execution does not fit.
+void encode(const Recording& recording, const Lessons& lessons, Schedule& schedule);
+
+/// Adds the threads and locations to `lessons`. Nothing, if the bytes are malformed.
+std::optional<Recording> decode(const Schedule& schedule, Lessons& lessons);
+
+}  // namespace fencepost::checker

@@ -1,0 +1,168 @@
+#include "models/checker/runtime/search/session.hpp"
+
+#include "models/checker/engine/explorer.hpp"
+#include "models/checker/runtime/library/imports.hpp"
+#include "models/checker/runtime/process/signals.hpp"
+#include "models/checker/runtime/process/system.hpp"
+#include "models/checker/runtime/search/coverage.hpp"
+#include "models/checker/runtime/search/fuzzer.hpp"
+#include "models/checker/runtime/search/inspector.hpp"
+#include "models/checker/runtime/search/sites.hpp"
+
+namespace fencepost::checker {
+
+Session::Session(Channel& channel, const std::string& channel_path, void* (*main_routine)(void*))
+    : channel_(channel),
+      settings_(channel.settings),
+      lessons_(make_shared_with_workers<Lessons>()),
+      findings_(channel, channel_path, lessons_),
+      workers_(settings_.jobs),
+      graph_(std::make_unique<Graph>(settings_.old_release_sequences)) {
+  use_sites(channel);
+  record_coverage_in(channel.results);
+  divert_imports();
+  catch_signals();
+  if (!settings_.under_debugger) start_watchdog();
+  program.prepare(settings_, lessons_, main_routine);
+  program.begin_pass();
+}
+
+// Counts a run, and reports what it met. Returns whether it was a complete execution.
+bool Session::judge(Run run) {
+  if (program.gap.gap != Gap::Cause::kNone) {
+    findings_.report_gap(program.gap.gap, program.gap.message, program.gap.stack);
+    // Each further execution could take as long.
+    if (program.met_endless_loop) findings_.end_search();
+  }
+  if (run == Run::kHalted) {
+    if (program.halt.fault != FaultKind::kNone) {
+      findings_.report_fault(*graph_, program.performed_events());
+    } else if (program.halt.gap != Gap::Cause::kNone) {
+      findings_.report_gap(program.halt.gap, program.halt.message, program.halt.stack);
+      findings_.end_search();
+    }
+    return false;
+  }
+  const Ending ending = run == Run::kEnded ? classify(*graph_, program) : Ending{Ending::kBlocked};
+  if (ending.type == Ending::kComplete) {
+    findings_.count_complete(program.output);
+    return true;
+  }
+  findings_.count_blocked();
+  if (ending.spare_notifications > 0) {
+    lessons_.ask_for_rounds(program.locations.address(ending.location), ending.spare_notifications);
+  }
+  if (ending.type == Ending::kBlocked) return false;
+  // A thread may look stuck only because of an assumption that is already refuted.
+  if (lessons_.refuted()) {
+    lessons_.start_again = true;
+  } else {
+    findings_.report_fault(*graph_, graph_->size());
+  }
+  return false;
+}
+
+bool Session::must_stop() {
+  constexpr unsigned kRunsBetweenCounts = 64;
+  if (++runs_ % kRunsBetweenCounts == 0 || settings_.max_executions != 0) findings_.publish_counts();
+  const Results& results = channel_.results;
+  const bool enough = settings_.max_executions != 0 &&
+                      results.executions + (settings_.mode == Mode::kExhaustive ? 0 : results.blocked.load()) >=
+                          settings_.max_executions;
+  if (enough || channel_.stop.load(std::memory_order_relaxed)) {
+    findings_.report_gap(Gap::Cause::kStopped, "");
+    findings_.end_search();
+  }
+  return findings_.must_end() || lessons_.start_again.load(std::memory_order_relaxed);
+}
+
+void Session::search_once() {
+  constexpr unsigned kRunsBetweenEstimates = 256;
+  graph_->truncate(0);
+  program.begin_pass();
+  channel_.results.progress = 0;
+  Explorer explorer(program, *graph_, settings_.model);
+  Inspector inspector(findings_, lessons_);
+  workers_.begin();
+  while (explorer.next_branch() && !must_stop()) {
+    const Run run = explorer.run();
+    const bool complete = judge(run);
+    if (run == Run::kEnded) inspector.inspect(*graph_, explorer.take_unchanged(), complete);
+    if (runs_ % kRunsBetweenEstimates == 0) channel_.results.progress += explorer.take_progress();
+    if (!workers_.could_share() || !explorer.can_split()) continue;
+    findings_.publish_counts();
+    findings_.publish_outcomes();
+    if (const Workers::Forked forked = workers_.fork(); forked != Workers::Forked::kNo) {
+      explorer.keep_half(forked == Workers::Forked::kChild);
+    }
+  }
+  channel_.results.progress += explorer.take_progress();
+  findings_.publish_counts();
+  findings_.publish_outcomes();
+  require(workers_.finish(), "fencepost: a worker died");
+}
+
+void Session::search() {
+  for (;;) {
+    search_once();
+    if (findings_.must_end()) return;
+    if (lessons_.start_again || lessons_.refuted()) {
+      lessons_.learn();
+      findings_.forget_pass();
+    } else if (lessons_.reuse_matters && !program.reuses_memory) {
+      program.reuses_memory = true;
+      findings_.keep_passes();
+    } else {
+      return;
+    }
+  }
+}
+
+const Graph* Session::sample(Chooser& chooser) {
+  for (;;) {
+    if (lessons_.start_again || lessons_.refuted()) {
+      lessons_.learn();
+      graph_->truncate(0);
+      program.begin_pass();
+    }
+    if (must_stop()) return nullptr;
+    judge(Sampler(program, *graph_, settings_.model).sample(chooser));
+    if (!lessons_.start_again) return findings_.must_end() ? nullptr : graph_.get();
+  }
+}
+
+void Session::sample_randomly() {
+  PriorityChooser chooser(settings_.seed);
+  // Every other execution reuses freed memory.
+  while (sample(chooser) != nullptr) program.reuses_memory = !program.reuses_memory;
+}
+
+void Session::replay() {
+  channel_.results.schedule = settings_.schedule;
+  if (const std::optional<Recording> recording = decode(settings_.schedule, lessons_)) findings_.explain(*recording);
+  if (channel_.results.trace.kind == FaultKind::kNone && program.halt.gap != Gap::Cause::kNone) {
+    findings_.report_gap(program.halt.gap, program.halt.message, program.halt.stack);
+  }
+}
+
+void Session::finish() {
+  if (findings_.has_fault()) {
+    graph_->truncate(0);
+    findings_.explain_fault();
+  }
+  findings_.publish_counts();
+  findings_.publish_outcomes();
+  channel_.results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+  channel_.results.finished = true;
+  _exit(0);
+}
+
+void Session::run() {
+  if (settings_.mode == Mode::kExhaustive) search();
+  if (settings_.mode == Mode::kRandom) sample_randomly();
+  if (settings_.mode == Mode::kFuzz) fuzz(*this, channel_);
+  if (settings_.mode == Mode::kReplay) replay();
+  finish();
+}
+
+}  // namespace fencepost::checker
