@@ -23,7 +23,7 @@ PLAIN_FLAGS = (
     "-Wconversion",
     f"-I{ROOT}/core",
     f"-I{ROOT}",
-    f"-idirafter{ROOT}/models/checker/include",
+    f"-idirafter{ROOT}/models/checker/headers",
 )
 
 Command = list[str | Path]

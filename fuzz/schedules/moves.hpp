@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "models/checker/include/fencepost_input.h"
+#include "models/checker/headers/fencepost_input.h"
 
 namespace fencepost::testing {
 

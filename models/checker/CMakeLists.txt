@@ -25,19 +25,22 @@ set_target_properties(fencepost_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden 
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${support}")
 install(TARGETS fencepost_runtime LIBRARY DESTINATION "${support}")
 
+include(instrument/instrument.cmake)
+include(libraries/libraries.cmake)
 include(fuzzer/fuzzer.cmake)
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/headers" headers/*)
 foreach(header IN LISTS headers)
-  configure_file("${header}" "${PROJECT_BINARY_DIR}/${support}/${header}" COPYONLY)
+  configure_file("headers/${header}" "${PROJECT_BINARY_DIR}/${support}/headers/${header}" COPYONLY)
 endforeach()
-install(DIRECTORY include DESTINATION "${support}")
+install(DIRECTORY headers DESTINATION "${support}")
 # A link, so that a scenario that is added, changed or removed takes effect at once.
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/models/hotspot" "${PROJECT_BINARY_DIR}/${support}/hotspot" SYMBOLIC)
 install(DIRECTORY ../hotspot DESTINATION "${support}")
 
 include(command.cmake)
 include(test_suites.cmake)
-add_dependencies(fencepost fencepost_runtime)
-target_compile_definitions(fencepost PRIVATE "FENCEPOST_SUPPORT_FROM_BIN=\"${support_from_bin}\"")
+add_dependencies(fencepost fencepost_runtime fencepost_instrument fencepost_libraries)
+target_compile_definitions(fencepost PRIVATE "FENCEPOST_SUPPORT_FROM_BIN=\"${support_from_bin}\""
+                                             "FENCEPOST_CLANG=\"${FENCEPOST_CLANG}\"")
 set_target_properties(fencepost PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")

@@ -72,7 +72,7 @@ struct Settings {
 };
 
 /// Why a search that found no fault proves nothing.
-struct Gap {
+struct Incompleteness {
   enum class Cause : std::uint8_t {
     kNone,
     kStopped,  ///< By Channel::stop or Settings::max_executions.
@@ -114,7 +114,7 @@ struct Results {
   std::atomic<double> progress;           ///< A rough estimate of the share of the search that is done.
   std::atomic<bool> finished;             ///< The runtime wrote everything below. If not, the process died.
   double seconds;
-  Gap gap;
+  Incompleteness incompleteness;
   FuzzResults fuzz;
   LoadBufferingRace load_buffering;
   Trace trace;

@@ -55,7 +55,8 @@ enum class Operation : std::uint8_t {
   kPlainRead,
   kPlainWrite,
   kFree,
-  kSpin,  ///< Only in Trace::stuck: the thread repeats a loop for ever.
+  kSpin,    ///< Only in Trace::stuck: the thread repeats a loop for ever.
+  kHidden,  ///< The runtime's own step, such as taking a turn at output. No trace has one.
 };
 
 struct Step {

@@ -24,7 +24,6 @@ namespace {
 constexpr std::chrono::milliseconds kPollInterval{50};
 constexpr double kProgressInterval = 0.25;
 constexpr double kGraceSeconds = 1.5;  // From Channel::stop until the program is killed.
-constexpr const char* kLoadBuffering = "a load-buffering race may allow executions that were not explored";
 
 /// How a run ended, as far as the channel cannot tell.
 struct Ending {
@@ -133,34 +132,31 @@ std::string cause_of_silence(const Ending& ending) {
   return first_line.empty() ? cause : fmt::format("{}: {:.300}", cause, first_line);
 }
 
-std::string cause_of_gap(const Gap& gap, const Ending& ending) {
-  if (gap.cause == Gap::Cause::kStopped) {
+std::string cause_of_incompleteness(const Incompleteness& gap, const Ending& ending) {
+  if (gap.cause == Incompleteness::Cause::kStopped) {
     return ending.stopped_by.empty() ? "the limit on executions was reached" : ending.stopped_by;
   }
   const char* kind = "the program exceeds a limit of the checker";
-  if (gap.cause == Gap::Cause::kLoopBound) kind = "a loop was cut at a bound";
-  if (gap.cause == Gap::Cause::kEndlessLoop) kind = "a loop did not end";
-  if (gap.cause == Gap::Cause::kUnmodelled) kind = "the program uses something that the checker cannot model";
-  if (gap.cause == Gap::Cause::kNondeterminism) kind = "the program is not deterministic";
+  if (gap.cause == Incompleteness::Cause::kLoopBound) kind = "a loop was cut at a bound";
+  if (gap.cause == Incompleteness::Cause::kEndlessLoop) kind = "a loop did not end";
+  if (gap.cause == Incompleteness::Cause::kUnmodelled) kind = "the program uses something that the checker cannot model";
+  if (gap.cause == Incompleteness::Cause::kNondeterminism) kind = "the program is not deterministic";
   const std::string detail = text_of(gap.message);
   return detail.empty() ? kind : fmt::format("{}: {}", kind, detail);
 }
 
-/// Why a search that found no fault proves nothing. Empty only if it is a proof.
-std::string doubt(Mode mode, const Results& results, const Ending& ending) {
+/// Why a search that found no fault proves nothing, even under RC11. Empty only if it is a proof.
+std::string why_inconclusive(Mode mode, const Results& results, const Ending& ending) {
   if (!results.finished) return cause_of_silence(ending);
   const bool sampled = mode == Mode::kRandom || mode == Mode::kFuzz;
-  const bool sample_ended = sampled && results.gap.cause == Gap::Cause::kStopped;  // The only way that a sample ends.
-  if (results.gap.cause != Gap::Cause::kNone && !sample_ended) return cause_of_gap(results.gap, ending);
+  const bool sample_ended = sampled && results.incompleteness.cause == Incompleteness::Cause::kStopped;  // The only way that a sample ends.
+  if (results.incompleteness.cause != Incompleteness::Cause::kNone && !sample_ended) return cause_of_incompleteness(results.incompleteness, ending);
   if (mode == Mode::kReplay) return "the replayed execution has no fault, and no other was explored";
   if (mode != Mode::kExhaustive) return "the executions were only sampled";
-  if (results.executions == 0) return "no execution ran to its end";
-  return results.load_buffering.found ? kLoadBuffering : "";
+  return results.executions == 0 ? "no execution ran to its end" : "";
 }
 
 }  // namespace
-
-bool only_load_buffering(const SearchResult& result) { return result.cause == kLoadBuffering; }
 
 std::string text_of(const Text& text) { return {text.data(), strnlen(text.data(), text.size())}; }
 
@@ -176,7 +172,9 @@ SearchResult search(const SearchRequest& request) {
                       .outcomes = parse_outcomes(contents(path.string() + kOutcomesSuffix)),
                       .results = {channel, &channel->results}};
   if (channel->results.trace.kind == FaultKind::kNone) {
-    result.cause = doubt(request.mode, channel->results, ending);
+    result.cause = why_inconclusive(request.mode, channel->results, ending);
+    result.only_load_buffering = result.cause.empty() && channel->results.load_buffering.found;
+    if (result.only_load_buffering) result.cause = "a load-buffering race may allow executions that were not explored";
     result.verdict = result.cause.empty() ? Verdict::kVerified : Verdict::kInconclusive;
   }
   return result;

@@ -53,13 +53,11 @@ enum class Verdict : std::uint8_t { kVerified, kViolation, kInconclusive };
 
 struct SearchResult {
   Verdict verdict;
-  std::string cause;  ///< Why the verdict is inconclusive, as a phrase. Results::gap may add where.
+  std::string cause;  ///< Why the verdict is inconclusive, as a phrase. Results::incompleteness may add where.
   std::map<std::string, std::uint64_t> outcomes;  ///< Each distinct output, and how many executions print it.
   std::shared_ptr<const Results> results;
+  bool only_load_buffering = false;  ///< Such a race is all that keeps the search from being `verified`.
 };
-
-/// Whether a load-buffering race is all that keeps the search from being `verified`.
-bool only_load_buffering(const SearchResult& result);
 
 /// The string in a Text, which need not end in a zero.
 std::string text_of(const Text& text);

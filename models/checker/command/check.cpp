@@ -15,6 +15,7 @@
 #include "models/checker/support/process.hpp"
 #include "models/checker/support/scratch.hpp"
 #include "models/checker/toolchain/build.hpp"
+#include "models/checker/toolchain/marks.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -77,7 +78,7 @@ std::string to_text(const CheckReport& report) {
   if (const std::uint32_t pairs = result.results->fuzz.pairs; pairs != 0) {
     text += fmt::format("They reached {}.\n", counted(pairs, "reads-from pair"));
   }
-  text += only_load_buffering(result) ? "This covers x86-64. It does not cover AArch64 until that race is removed.\n"
+  text += result.only_load_buffering ? "This covers x86-64. It does not cover AArch64 until that race is removed.\n"
                                       : "That is no proof: it does not cover AArch64, x86-64 or any other machine.\n";
   return text + outcomes_text(result.outcomes);
 }
@@ -88,9 +89,11 @@ int run_check(CheckOptions options) {
   if (options.search.program.empty()) {
     options.search.program = folder / "program";
     unless_interrupted([&] {
-      build({options.sources, options.flags, options.search.program, options.search.volatile_is_atomic});
+      build({options.sources, options.flags, options.search.program});
       if (!options.save.empty()) save_program(options.search.program, "--save", options.save);
     });
+  } else {
+    refuse_outdated_program(options.search.program);
   }
   const double compile_seconds = options.sources.empty() ? 0 : compiling.seconds();
 

@@ -141,18 +141,17 @@ class BuildCommand {
     command_.footer(kFooter);
     command_.add_option("FILE", files_, "The C or C++ sources of one program")->required()->type_name("");
     command_.add_option("-o,--output", output_, "The program to write")->required()->type_name("PROGRAM");
-    command_.add_flag("--volatile-is-atomic", volatile_is_atomic_, "Needed for that option of check --built");
+    command_.add_flag("--volatile-is-atomic")->description("Changes nothing: any build can be checked with that option");
   }
 
   bool chosen() const { return command_.parsed(); }
 
-  int run(const Words& flags) const { return run_build({existing_files(files_), flags, output_, volatile_is_atomic_}); }
+  int run(const Words& flags) const { return run_build({existing_files(files_), flags, output_}); }
 
  private:
   CLI::App& command_;
   Words files_;
   std::string output_;
-  bool volatile_is_atomic_ = false;
 };
 
 class HotspotCommand {

@@ -45,6 +45,7 @@ enum class Op : std::uint8_t {
   kNand,
   kCas,
   kOverwrite,   ///< A store to part of a wider location. It keeps the other bytes, and learns nothing.
+  kTakeTurn,    ///< As kAdd, on a counter that puts the library's calls in one order. No loop repeats one unnoticed.
   kTakePermit,  ///< Subtracts one, and fails at zero.
   kAddUnless,   ///< Fails if the value shares a bit with `expected`.
   kBeginOnce,   ///< Turns kOnceNew into kOnceRunning. Blocks on kOnceRunning, and fails on anything else.
@@ -107,6 +108,7 @@ inline Effect effect_of(const Action& action, Value whole) {
     case Op::kOverwrite:
       return writes(action.operand);
     case Op::kAdd:
+    case Op::kTakeTurn:
       return writes(old + action.operand);
     case Op::kAnd:
       return writes(old & action.operand);

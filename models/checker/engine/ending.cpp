@@ -61,7 +61,7 @@ class Classifier {
       const std::vector<EventId>& writes = graph_.location(event.action.location).writes;
       if (event.action.internal && event.writes) {
         const auto changes_nothing = [&](EventId write) { return is_in_idle_round(graph_, program_, graph_[write]); };
-        if (!std::all_of(writes.begin() + graph_.rank_reached(event), writes.end(), changes_nothing)) return false;
+        if (!std::all_of(writes.begin() + graph_.mo_index_reached(event), writes.end(), changes_nothing)) return false;
       } else {
         const Value newest = graph_.value_of(newest_source(graph_, event.action), event.action);
         if (event.action.part_of(newest) != graph_.value_read(event)) return false;
@@ -72,7 +72,7 @@ class Classifier {
 
   // Whether the access is of an older value than one that the notifier knows of.
   [[nodiscard]] bool is_behind(const Event& access, const Event& notify) const {
-    return graph_.rank_reached(access) < oldest_visible(graph_, access.action, notify.happens_before);
+    return graph_.mo_index_reached(access) < oldest_visible(graph_, access.action, notify.happens_before);
   }
 
   // Whether the notification cannot have come before the wait began.
@@ -93,8 +93,8 @@ class Classifier {
   [[nodiscard]] bool misses(const Interval& interval, const Event& notify) const {
     const Event& wait = graph_[interval.wait];
     const Event& wake = graph_[interval.wake];
-    if (wake.in(notify.causes) || notify.action.shared != wait.action.shared) return true;
-    if (!wait.action.on_change) return notify.in(wait.causes);
+    if (wake.in(notify.porf) || notify.action.shared != wait.action.shared) return true;
+    if (!wait.action.on_change) return notify.in(wait.porf);
     if (notify.in(wait.happens_before)) return true;
     // A thread that it had woken could not go on to an older value than one that the notifier knows of.
     const Location& word = graph_.location(graph_[wait.previous].action.location);

@@ -110,6 +110,9 @@ bool Explorer::next_branch() {
 
 // Performs the event just added, or if that is taken back, the next way of adding it.
 Run Explorer::finish_step() {
+  if (const Kind kind = graph_.back().kind(); kind == Kind::kSpawn || kind == Kind::kJoin) {
+    return stepper_.program.perform_and_extend(graph_) ? Run::kEnded : Run::kHalted;
+  }
   while (!graph_.back().parked) {
     const Performed performed = stepper_.perform();
     if (performed == Performed::kHalted) return Run::kHalted;
@@ -133,7 +136,7 @@ void Explorer::drop_needless_sleep(ThreadId thread, const Round& round) {
     if (event.reads()) {
       const EventId source = event.decision.source;
       const Event& before = graph_[event.own_previous_on_location != kNoEvent ? event.own_previous_on_location : id];
-      const bool repeats = &before != &event && graph_.rank(source) == graph_.rank_reached(before);
+      const bool repeats = &before != &event && graph_.mo_index(source) == graph_.mo_index_reached(before);
       if (!repeats) return;
     }
     if (event.kind() != Kind::kWake) continue;

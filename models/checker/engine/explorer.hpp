@@ -17,9 +17,7 @@ namespace fencepost::checker {
 class Explorer {
  public:
   /// The graph must be empty.
-  Explorer(Program& program, Graph& graph, Model model) : stepper_(program, graph, model), graph_(graph) {
-    program.extendable = &graph;
-  }
+  Explorer(Program& program, Graph& graph, Model model) : stepper_(program, graph, model), graph_(graph) {}
 
   /// Moves the graph to the start of the next branch. Returns false when the search is over.
   bool next_branch();

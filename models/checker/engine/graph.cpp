@@ -44,8 +44,8 @@ void Graph::push(ThreadId thread, const Action& action, const Decision& decision
   event.release_fence = first ? kNoEvent : before.release_fence;
   event.happens_before.assign(before.happens_before, width_);
   event.happens_before.raise(thread, event.index + 1);
-  event.causes.assign(before.causes, width_);
-  event.causes.raise(thread, event.index + 1);
+  event.porf.assign(before.porf, width_);
+  event.porf.raise(thread, event.index + 1);
   state.events.push_back(id);
   state.latest = id;
 
@@ -65,7 +65,7 @@ void Graph::push(ThreadId thread, const Action& action, const Decision& decision
       break;
     case Kind::kJoin:
       event.happens_before.join(context(action.other).happens_before, width_);
-      event.causes.join(context(action.other).causes, width_);
+      event.porf.join(context(action.other).porf, width_);
       break;
     case Kind::kFinish:
       finished_ |= only(thread);
@@ -95,7 +95,7 @@ void Graph::add_access(Event& event, EventId id) {
   const bool succeeds = effect.type == Effect::kWrites && event.decision.variant != kSpurious;
   if (action.kind == Kind::kUpdate && !succeeds) event.order = action.failure;
   if (source != kNoEvent) {
-    event.causes.join(at(source).causes, width_);
+    event.porf.join(at(source).porf, width_);
     if (acquires(event.order)) acquire(event.happens_before, event);
   }
   if (succeeds) {
@@ -108,10 +108,10 @@ void Graph::add_write(Event& event, EventId id) {
   event.writes = true;
   std::vector<EventId>& writes = locations_[event.action.location].writes;
   const EventId source = event.decision.source;
-  event.rank = rank(source) + 1;
+  event.mo_index = mo_index(source) + 1;
   writes.push_back(id);
-  for (auto i = writes.size() - 1; i >= static_cast<std::size_t>(event.rank); --i) {
-    ++at(writes[i - 1]).rank;
+  for (auto i = writes.size() - 1; i >= static_cast<std::size_t>(event.mo_index); --i) {
+    ++at(writes[i - 1]).mo_index;
     std::swap(writes[i], writes[i - 1]);
   }
 
@@ -176,9 +176,9 @@ void Graph::pop() {
   location.latest_of[event.thread] = event.own_previous_on_location;
   if (event.own_previous_on_location == kNoEvent) location.users &= ~only(event.thread);
   if (!event.writes) return;
-  for (auto i = static_cast<std::size_t>(event.rank); i < location.writes.size(); ++i) {
+  for (auto i = static_cast<std::size_t>(event.mo_index); i < location.writes.size(); ++i) {
     location.writes[i - 1] = location.writes[i];
-    --at(location.writes[i]).rank;
+    --at(location.writes[i]).mo_index;
   }
   location.writes.pop_back();
 }

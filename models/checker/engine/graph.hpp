@@ -35,14 +35,14 @@ struct Event {
   bool writes;
   bool parked;         ///< This is no event of the thread, but a kPark in place of `action`.
   std::int32_t index;  ///< Within the thread.
-  std::int32_t rank;   ///< A write's place in modification order. The initial value has rank 0.
+  std::int32_t mo_index;   ///< A write's place in modification order. The initial value has mo_index 0.
   EventId previous;    ///< In the thread; for a kPark, its earlier kPark.
   EventId elsewhere;   ///< The latest event before this one in the thread that is not on the same location.
   EventId previous_on_location;
   EventId own_previous_on_location;
   EventId release_fence;  ///< The thread's latest, up to this event.
   View happens_before;    ///< Includes the event itself, as does the next.
-  View causes;            ///< The closure of program order and reads-from.
+  View porf;            ///< The closure of program order and reads-from.
   View released;          ///< What an acquire that reads this write comes to happen after.
 
   [[nodiscard]] Kind kind() const { return parked ? Kind::kPark : action.kind; }
@@ -54,7 +54,7 @@ struct Event {
 struct Location {
   Location() { latest_of.fill(kNoEvent); }
 
-  std::vector<EventId> writes;  ///< In modification order: rank r is at r - 1.
+  std::vector<EventId> writes;  ///< In modification order: mo_index r is at r - 1.
   EventId latest = kNoEvent;    ///< Of all accesses, the one added last.
   ThreadSet users = 0;
   std::array<EventId, kMaxThreads> latest_of;
@@ -109,13 +109,13 @@ class Graph {
   }
   [[nodiscard]] const Event& context(ThreadId thread) const { return context(thread, latest(thread)); }
 
-  [[nodiscard]] int rank(EventId write) const { return write == kNoEvent ? 0 : (*this)[write].rank; }
-  /// The rank of what an access wrote, or else of what it read.
-  [[nodiscard]] int rank_reached(const Event& access) const {
-    return access.writes ? access.rank : rank(access.decision.source);
+  [[nodiscard]] int mo_index(EventId write) const { return write == kNoEvent ? 0 : (*this)[write].mo_index; }
+  /// The mo_index of what an access wrote, or else of what it read.
+  [[nodiscard]] int mo_index_reached(const Event& access) const {
+    return access.writes ? access.mo_index : mo_index(access.decision.source);
   }
-  [[nodiscard]] static EventId write_at(const Location& location, int rank) {
-    return rank == 0 ? kNoEvent : location.writes[static_cast<std::size_t>(rank - 1)];
+  [[nodiscard]] static EventId write_at(const Location& location, int mo_index) {
+    return mo_index == 0 ? kNoEvent : location.writes[static_cast<std::size_t>(mo_index - 1)];
   }
   [[nodiscard]] Value value_of(EventId write, const Action& reader) const {
     return write == kNoEvent ? reader.initial : (*this)[write].value;

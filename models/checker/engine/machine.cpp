@@ -52,11 +52,11 @@ class Machine {
   // A write replaces its predecessor, so every read of that one must be over.
   [[nodiscard]] bool can_commit(const Event& write) const {
     const Location& location = graph_.location(write.action.location);
-    if (!is_committed(Graph::write_at(location, write.rank - 1))) return false;
+    if (!is_committed(Graph::write_at(location, write.mo_index - 1))) return false;
     for (EventId id = location.latest; id >= first_; id = graph_[id].previous_on_location) {
       const Event& read = graph_[id];
       if (read.writes || is_issued(read) || !read.action.overlaps(write.action)) continue;
-      if (graph_.rank_reached(read) < write.rank) return false;
+      if (graph_.mo_index_reached(read) < write.mo_index) return false;
     }
     return true;
   }

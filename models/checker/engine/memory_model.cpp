@@ -14,7 +14,7 @@ EventId start_of_any_cycle(const Graph& graph) {
     if (!event.accesses()) continue;
     const std::vector<EventId>& writes = graph.location(event.action.location).writes;
     // A later write of the suffix has been here, or will be: it accounts for the writes that follow it.
-    for (auto i = static_cast<std::size_t>(graph.rank_reached(event)); i < writes.size(); ++i) {
+    for (auto i = static_cast<std::size_t>(graph.mo_index_reached(event)); i < writes.size(); ++i) {
       const bool in_suffix = writes[i] >= first;
       first = std::min(first, writes[i]);
       if (in_suffix) break;
@@ -45,7 +45,7 @@ int oldest_visible(const Graph& graph, const Action& action, const View& happens
       const Event& access = graph[id];
       if (access.index >= seen || (mixed_load && !access.action.overlaps(action))) continue;
       if (mixed_load && thread == reader && may_pass(graph, action, access, seen)) continue;
-      oldest = std::max(oldest, graph.rank_reached(access));
+      oldest = std::max(oldest, graph.mo_index_reached(access));
       // A thread never goes back in modification order, except from one part of a location to another.
       if (!action.mixed || access.writes) break;
     }

@@ -11,14 +11,14 @@
 
 namespace fencepost::checker {
 
-/// The lowest rank that `action` may read or follow, for a thread that has seen `happens_before`. If the action is a
+/// The lowest mo_index that `action` may read or follow, for a thread that has seen `happens_before`. If the action is a
 /// load, `reader` may name that thread: its own earlier load of another size then counts only if it is ordered before
 /// this one.
 int oldest_visible(const Graph& graph, const Action& action, const View& happens_before, ThreadId reader = kMaxThreads);
 
-/// Whether an update has read the write of this rank, so that nothing can come between the two.
-inline bool is_consumed(const Graph& graph, const Location& location, int rank) {
-  return static_cast<std::size_t>(rank) < location.writes.size() && graph[Graph::write_at(location, rank + 1)].reads();
+/// Whether an update has read the write of this mo_index, so that nothing can come between the two.
+inline bool is_consumed(const Graph& graph, const Location& location, int mo_index) {
+  return static_cast<std::size_t>(mo_index) < location.writes.size() && graph[Graph::write_at(location, mo_index + 1)].reads();
 }
 
 /// A load of part of a location reads only the writes that touch that part.
@@ -29,9 +29,9 @@ inline bool can_read(const Graph& graph, const Action& action, EventId write) {
 /// The write that a newly added access reads or follows if it is added maximally.
 inline EventId newest_source(const Graph& graph, const Action& action) {
   const Location& location = graph.location(action.location);
-  auto rank = static_cast<int>(location.writes.size());
-  while (!can_read(graph, action, Graph::write_at(location, rank))) --rank;
-  return Graph::write_at(location, rank);
+  auto mo_index = static_cast<int>(location.writes.size());
+  while (!can_read(graph, action, Graph::write_at(location, mo_index))) --mo_index;
+  return Graph::write_at(location, mo_index);
 }
 
 /// RC11's SC axiom: the order psc on seq_cst accesses and fences has no cycle among the events from `first` on.
@@ -41,7 +41,7 @@ class ScAxiom {
 
  private:
   struct Reach {
-    int write;     // The highest rank written by an event that happens before the fence.
+    int write;     // The highest mo_index written by an event that happens before the fence.
     int position;  // The highest position, in the extended coherence order, of such an event.
   };
 
@@ -70,7 +70,7 @@ class MemoryModel {
     const Event& last = graph.back();
     // An event that nothing follows in any relation cannot close a cycle.
     if (!last.accesses()) return true;
-    if (static_cast<std::size_t>(graph.rank_reached(last)) == graph.location(last.action.location).writes.size())
+    if (static_cast<std::size_t>(graph.mo_index_reached(last)) == graph.location(last.action.location).writes.size())
       return true;
     return allows(graph);
   }

@@ -30,6 +30,10 @@ class Program {
   /// Performs the graph's last event, and runs its thread to the next action.
   virtual bool perform(const Graph& graph) = 0;
 
+  /// Likewise for a spawn or a join, but it may go on to add and perform the thread's next spawns and joins. They leave
+  /// nothing to choose, so this only saves the way back to the search.
+  virtual bool perform_and_extend(Graph& graph) { return perform(graph); }
+
   /// Undoes the latest `perform`, which ended a retractable round.
   virtual void retract(ThreadId thread) = 0;
 
@@ -38,10 +42,6 @@ class Program {
     if ((started_ & only(thread)) == 0) start(thread);
     return pending_[thread];
   }
-
-  /// If `perform` is given this graph and a spawn or a join, it may add and perform more of the thread's spawns and
-  /// joins. They leave nothing to choose, so this only saves the way back to the search.
-  Graph* extendable = nullptr;
 
  protected:
   /// Runs a thread to its first action.

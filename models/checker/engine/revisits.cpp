@@ -20,7 +20,7 @@ class Finder {
         write_(write),
         location_(graph.location(write.location)),
         context_(graph.context(thread, end < graph.size() ? graph[end].previous : graph.latest(thread))),
-        source_causes_(write.reads() && source != kNoEvent ? graph[source].causes : context_.causes),
+        source_porf_(write.reads() && source != kNoEvent ? graph[source].porf : context_.porf),
         source_(source) {}
 
   void find(std::vector<Revisit>& found) const {
@@ -42,7 +42,7 @@ class Finder {
 
  private:
   [[nodiscard]] bool is_cause(const Event& event) const {
-    return event.in(context_.causes) || event.in(source_causes_);
+    return event.in(context_.porf) || event.in(source_porf_);
   }
 
   // Whether a write is there for the event `id` to see: it came earlier, or it leads to the new write.
@@ -55,7 +55,7 @@ class Finder {
     if (event.decision.revisited && !is_cause(graph_[event.decision.source])) return false;
     if (!event.accesses()) return true;
     const std::vector<EventId>& writes = graph_.location(event.action.location).writes;
-    for (auto later = writes.begin() + graph_.rank_reached(event); later != writes.end(); ++later) {
+    for (auto later = writes.begin() + graph_.mo_index_reached(event); later != writes.end(); ++later) {
       if (precedes(*later, id)) {
         if (can_read(graph_, event.action, *later)) return false;
       } else if (id < *later && *later < end_) {
@@ -66,9 +66,9 @@ class Finder {
     return true;
   }
 
-  // Whether the next write to survive after this rank is an update, which must stay next to what it read.
-  [[nodiscard]] bool stays_consumed(int rank, EventId read) const {
-    const auto next = std::find_if(location_.writes.begin() + rank, location_.writes.end(),
+  // Whether the next write to survive after this mo_index is an update, which must stay next to what it read.
+  [[nodiscard]] bool stays_consumed(int mo_index, EventId read) const {
+    const auto next = std::find_if(location_.writes.begin() + mo_index, location_.writes.end(),
                                    [&](EventId write) { return precedes(write, read); });
     return next != location_.writes.end() && graph_[*next].reads();
   }
@@ -78,14 +78,14 @@ class Finder {
     const int oldest = oldest_visible(graph_, reader.action,
                                       graph_.context(reader.thread, reader.previous).happens_before, reader.thread);
     if (write_.reads()) {
-      const int rank = graph_.rank(source_);
-      if (rank >= oldest && !stays_consumed(rank, read)) found.push_back({read, source_});
+      const int mo_index = graph_.mo_index(source_);
+      if (mo_index >= oldest && !stays_consumed(mo_index, read)) found.push_back({read, source_});
       return;
     }
     const int lowest = std::max(oldest, oldest_visible(graph_, write_, context_.happens_before));
-    for (int rank = lowest; rank <= static_cast<int>(location_.writes.size()); ++rank) {
-      const EventId predecessor = Graph::write_at(location_, rank);
-      if (precedes(predecessor, read) && !stays_consumed(rank, read)) found.push_back({read, predecessor});
+    for (int mo_index = lowest; mo_index <= static_cast<int>(location_.writes.size()); ++mo_index) {
+      const EventId predecessor = Graph::write_at(location_, mo_index);
+      if (precedes(predecessor, read) && !stays_consumed(mo_index, read)) found.push_back({read, predecessor});
     }
   }
 
@@ -94,7 +94,7 @@ class Finder {
   const Action& write_;
   const Location& location_;
   const Event& context_;
-  const View& source_causes_;
+  const View& source_porf_;
   EventId source_;
 };
 
@@ -106,10 +106,10 @@ void find_revisits(const Graph& graph, EventId end, ThreadId thread, const Actio
 }
 
 EventId RevisitStack::cut(Graph& graph, ThreadId thread, const Action& write, const Revisit& revisit) {
-  const View& own_causes = graph.context(thread).causes;
-  const View& source_causes = write.reads() && revisit.source != kNoEvent ? graph[revisit.source].causes : own_causes;
+  const View& own_porf = graph.context(thread).porf;
+  const View& source_porf = write.reads() && revisit.source != kNoEvent ? graph[revisit.source].porf : own_porf;
   const auto survives = [&](EventId id) {
-    return id < revisit.read || graph[id].in(own_causes) || graph[id].in(source_causes);
+    return id < revisit.read || graph[id].in(own_porf) || graph[id].in(source_porf);
   };
 
   const EventId end = graph.size();
@@ -119,9 +119,9 @@ EventId RevisitStack::cut(Graph& graph, ThreadId thread, const Action& write, co
     EventId source = graph[id].decision.source;
     if (graph[id].kind() == Kind::kStore) {
       const Location& location = graph.location(graph[id].action.location);
-      int rank = graph[id].rank;
+      int mo_index = graph[id].mo_index;
       do {
-        source = Graph::write_at(location, --rank);
+        source = Graph::write_at(location, --mo_index);
       } while (source > id || !survives(source));
     }
     survivors_.push_back({id, source});

@@ -21,7 +21,7 @@ bool is_untimed_wake(const Action& action) { return action.kind == Kind::kWake &
 // Whether the event is a write that could end another thread's loop.
 bool is_news(const Graph& graph, const Event& event) {
   if (!event.writes || event.action.internal) return false;
-  const EventId overwritten = Graph::write_at(graph.location(event.action.location), event.rank - 1);
+  const EventId overwritten = Graph::write_at(graph.location(event.action.location), event.mo_index - 1);
   return event.value != graph.value_of(overwritten, event.action);
 }
 

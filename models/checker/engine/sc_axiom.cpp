@@ -18,7 +18,7 @@ constexpr int kPastTheEnd = kMaxEventsPerThread + 1;
 
 // A read lies between the write that it sees and the next one.
 int coherence_position(const Graph& graph, const Event& access) {
-  return 2 * graph.rank_reached(access) + static_cast<int>(!access.writes);
+  return 2 * graph.mo_index_reached(access) + static_cast<int>(!access.writes);
 }
 
 const Event& nth(const Graph& graph, ThreadId thread, int index) {
@@ -75,7 +75,7 @@ bool ScAxiom::access_is_ready(const Graph& graph, const Event& access, EventId f
   for (EventId id = graph.location(access.action.location).latest; id >= first; id = graph[id].previous_on_location) {
     const Event& other = graph[id];
     if (&other == &access || !other.action.overlaps(access.action)) continue;
-    const bool precedes = other.in(access.happens_before) || (access.writes && graph.rank_reached(other) < access.rank);
+    const bool precedes = other.in(access.happens_before) || (access.writes && graph.mo_index_reached(other) < access.mo_index);
     if (precedes && (waits(other) || follows_waiting_fence(graph, other))) return false;
   }
   return true;
@@ -102,7 +102,7 @@ bool ScAxiom::fence_is_ready(const Graph& graph, const Event& fence, EventId fir
          later = graph[later].previous_on_location) {
       if (graph[later].in(before) && event.in(graph[later].happens_before)) return false;
     }
-    if (event.writes) reach.write = std::max(reach.write, event.rank);
+    if (event.writes) reach.write = std::max(reach.write, event.mo_index);
     reach.position = std::max(reach.position, coherence_position(graph, event));
   }
   for (EventId id = first; id < graph.size(); ++id) {
@@ -110,7 +110,7 @@ bool ScAxiom::fence_is_ready(const Graph& graph, const Event& fence, EventId fir
     if (!event.accesses()) continue;
     const Reach& reach = reach_[event.action.location];
     if (coherence_position(graph, event) >= reach.position) continue;
-    const bool overwritten = graph.rank_reached(event) < reach.write;
+    const bool overwritten = graph.mo_index_reached(event) < reach.write;
     if (!((overwritten && waits(event)) || follows_waiting_fence(graph, event))) continue;
     if (!event.action.mixed) return false;
     // The maxima above ignore which bytes were touched.

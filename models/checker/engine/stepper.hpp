@@ -54,8 +54,8 @@ class Stepper {
     const EventId park = graph.parked_at(thread);
     bool parks = false;
     bool newest = true;
-    for (auto rank = static_cast<int>(location.writes.size()); rank >= oldest; --rank) {
-      const EventId source = Graph::write_at(location, rank);
+    for (auto mo_index = static_cast<int>(location.writes.size()); mo_index >= oldest; --mo_index) {
+      const EventId source = Graph::write_at(location, mo_index);
       if (!can_read(graph, action, source)) continue;
       const Effect::Type effect =
           action.kind == Kind::kStore ? Effect::kWrites : effect_of(action, graph.value_of(source, action)).type;
@@ -64,7 +64,7 @@ class Stepper {
       } else if (effect == Effect::kReads) {
         offer(Decision{source});
       } else {
-        if (!is_consumed(graph, location, rank)) {
+        if (!is_consumed(graph, location, mo_index)) {
           offer(Decision{source});
         } else if (action.kind == Kind::kUpdate) {
           clash(source);

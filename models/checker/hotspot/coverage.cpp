@@ -6,7 +6,6 @@
 
 #include <memory>
 
-#include "models/checker/hotspot/jdk.hpp"
 #include "models/checker/support/process.hpp"
 #include "models/checker/support/scratch.hpp"
 #include "models/checker/toolchain/build.hpp"
@@ -85,9 +84,8 @@ Coverage lines_of(Dwarf* dwarf, const Blocks& blocks) {
 Coverage measure_coverage(const std::filesystem::path& source, std::vector<std::string> flags, SearchRequest request) {
   const ScratchFolder folder;
   request.program = folder / "program";
-  flags.insert(flags.end(), {"-O0", "-fsanitize-coverage=trace-pc", "-Wl,--emit-relocs", "-include",
-                             adapter_folder() / "fencepost/coverage.hpp"});
-  build({{source}, flags, request.program, request.volatile_is_atomic});
+  flags.emplace_back("-Wl,--emit-relocs");
+  build({.sources = {source}, .flags = flags, .output = request.program, .records_coverage = true});
   const SearchResult result = search(request);
 
   const Descriptor file(open(request.program.c_str(), O_RDONLY | O_CLOEXEC), "open");

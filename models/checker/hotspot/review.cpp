@@ -110,7 +110,7 @@ class Reviewer {
     const ScratchFolder folder;
     const Stopwatch compiling;
     try {
-      build({{run.source}, flags(run), folder / "program", request_.search.volatile_is_atomic});
+      build({{run.source}, flags(run), folder / "program"});
     } catch (const UsageError& error) {
       if (!interrupted()) run.error = error.what();
       return;

@@ -79,7 +79,7 @@ Evidence Judge::evidence(const Trial& trial) const {
                     explain(trial.result, scenario.program(), dialect_), OnX86::kUnknown};
   // The scenario is verified as written, so it is correct on x86-64 for as long as it compiles to the same code.
   const bool same_code = std::ranges::all_of(trial.plan, same_code_on_x86, &Change::site);
-  if ((same_code && model_ != Model::kSc) || only_load_buffering(trial.result)) {
+  if ((same_code && model_ != Model::kSc) || trial.result.only_load_buffering) {
     evidence.on_x86 = OnX86::kHidden;
   } else if (trace.kind != FaultKind::kNone) {
     const TimeLimit limit = shorter(limit_(), 2 + 2 * scenario.search_seconds());

@@ -57,7 +57,7 @@ Scenario::Scenario(const std::filesystem::path& source, const std::vector<std::s
                    const Dialect& dialect, const std::function<TimeLimit()>& limit)
     : source_(source), program_(folder_ / "program") {
   const Stopwatch compiling;
-  unless_interrupted([&] { build({{source}, flags, program_, request.volatile_is_atomic}); });
+  unless_interrupted([&] { build({{source}, flags, program_}); });
   debug_.emplace(program_, dialect);
   unless_interrupted([&] { read_source(flags); });
   add_inlined_calls();

@@ -18,8 +18,8 @@ bool is_library_file(std::string_view file) {
 
 /// The headers that the checker adds to every program, in the source tree and once installed.
 bool is_checker_header(std::string_view file) {
-  return file.find("/models/checker/include/") != std::string_view::npos ||
-         file.find("/fencepost/include/") != std::string_view::npos;
+  return file.find("/models/checker/headers/") != std::string_view::npos ||
+         file.find("/fencepost/headers/") != std::string_view::npos;
 }
 
 bool is_atomics_header(std::string_view file) {

@@ -50,7 +50,7 @@ class Launch {
   void pass(const Descriptor& file, int number) { posix_spawn_file_actions_adddup2(&files_, file.number(), number); }
   void lead_a_process_group() { posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETPGROUP); }
 
-  pid_t start(std::vector<std::string> argv, std::string variable = "") {
+  pid_t start(std::vector<std::string> argv, std::string variable) {
     std::vector<char*> words;
     words.reserve(argv.size() + 1);
     for (std::string& word : argv) words.push_back(word.data());
@@ -91,13 +91,13 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-Finished run_and_capture(const std::vector<std::string>& argv) {
+Finished run_and_capture(const std::vector<std::string>& argv, const std::string& variable) {
   Pipe pipe;
   Launch launch;
   launch.open(STDIN_FILENO, "/dev/null", O_RDONLY);
   launch.pass(pipe.in, STDOUT_FILENO);
   launch.pass(pipe.in, STDERR_FILENO);
-  const pid_t child = launch.start(argv);
+  const pid_t child = launch.start(argv, variable);
   pipe.in = {};
 
   std::string output;

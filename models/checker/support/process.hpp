@@ -17,10 +17,11 @@ struct Finished {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs a program to its end. Throws UsageError if it cannot be started.
-Finished run_and_capture(const std::vector<std::string>& argv);
+/// Runs a program to its end, with `variable` ("NAME=value") added to its environment. Throws UsageError if it cannot be
+/// started.
+Finished run_and_capture(const std::vector<std::string>& argv, const std::string& variable = "");
 
-/// Runs a program to its end on the user's terminal, with `variable` ("NAME=value") added to its environment.
+/// Runs a program to its end on the user's terminal, likewise.
 void run_on_terminal(const std::vector<std::string>& argv, const std::string& variable);
 
 /// An open file, closed at the end of the scope.

@@ -14,7 +14,7 @@ struct BuildRequest {
   std::vector<std::filesystem::path> sources;
   std::vector<std::string> flags;   ///< The user's compiler and linker flags.
   std::filesystem::path output;     ///< The program. Its folder also receives the intermediate files.
-  bool volatile_is_atomic = false;  ///< Needed for SearchRequest::volatile_is_atomic to have any effect.
+  bool records_coverage = false;  ///< The program then fills in Results::blocks.
 };
 
 /// Throws UsageError, which carries the compiler's diagnostics.
@@ -24,9 +24,9 @@ void build(const BuildRequest& request);
 void compile_object(const BuildRequest& request);
 
 /// The source as the compiler sees it, with line markers. If the status is not 0, the compiler's diagnostics instead.
-Finished preprocess(const std::filesystem::path& source, const std::vector<std::string>& flags);
+Finished preprocess(const std::filesystem::path& source, std::vector<std::string> flags);
 
-/// Holds the runtime and the headers that checked programs are compiled with.
+/// Holds the compiler's plugin, the runtime and the headers that checked programs are compiled with.
 std::filesystem::path support_folder();
 
 }  // namespace fencepost::checker

@@ -26,7 +26,7 @@ struct Occurrence {
 using Execution = std::vector<Occurrence>;
 
 inline std::size_t rank_read(const Execution& events, const Occurrence& read) {
-  return read.source < 0 ? 0 : events[static_cast<std::size_t>(read.source)].rank;
+  return read.source < 0 ? 0 : events[static_cast<std::size_t>(read.source)].mo_index;
 }
 
 class Axioms {
@@ -110,10 +110,10 @@ class Axioms {
   });
   Relation rf_ = pairs([&](std::size_t a, std::size_t b) { return e_[b].source == static_cast<int>(a); });
   Relation mo_ = same_place_ & pairs([&](std::size_t a, std::size_t b) {
-                   return e_[a].writes && e_[b].writes && e_[a].rank < e_[b].rank;
+                   return e_[a].writes && e_[b].writes && e_[a].mo_index < e_[b].mo_index;
                  });
   Relation rb_ = same_place_ & pairs([&](std::size_t a, std::size_t b) {
-                   return a != b && e_[a].reads() && e_[b].writes && rank_read(e_, e_[a]) < e_[b].rank;
+                   return a != b && e_[a].reads() && e_[b].writes && rank_read(e_, e_[a]) < e_[b].mo_index;
                  });
   Relation eco_ = (rf_ | mo_ | rb_).plus();
   Relation hb_ = (po_ | synchronizes_with()).plus();

@@ -128,9 +128,9 @@ TEST(Graph, PopUndoesAnInsertionInModificationOrder) {
   Story story;
   const EventId first = story.store(1, kData, kRelaxed);
   story.store(2, kData, kRelaxed);
-  EXPECT_EQ(story.graph.rank(first), 2);
+  EXPECT_EQ(story.graph.mo_index(first), 2);
   story.graph.pop();
-  EXPECT_EQ(story.graph.rank(first), 1);
+  EXPECT_EQ(story.graph.mo_index(first), 1);
   EXPECT_EQ(story.graph.location(kData).users, only(1));
 }
 

@@ -68,9 +68,9 @@ class Enumerator {
       return event.writes && other.writes && other.instruction->place == event.instruction->place;
     };
     const auto rivals = static_cast<std::size_t>(std::ranges::count_if(events, is_rival));
-    for (event.rank = 1; event.rank <= rivals + 1; ++event.rank) {
+    for (event.mo_index = 1; event.mo_index <= rivals + 1; ++event.mo_index) {
       if (event.writes && event.reads() && !is_atomic(event)) continue;
-      for (Occurrence& other : events_) other.rank += is_rival(other) && other.rank >= event.rank ? 1U : 0U;
+      for (Occurrence& other : events_) other.mo_index += is_rival(other) && other.mo_index >= event.mo_index ? 1U : 0U;
       events_.push_back(event);
       visit();
       events_ = events;
@@ -79,11 +79,11 @@ class Enumerator {
   }
 
   // The axioms would refuse these two, but most of the time would go on asking them.
-  [[nodiscard]] bool is_atomic(const Occurrence& update) const { return update.rank == rank_read(events_, update) + 1; }
+  [[nodiscard]] bool is_atomic(const Occurrence& update) const { return update.mo_index == rank_read(events_, update) + 1; }
   [[nodiscard]] bool overlooks_own_write(const Occurrence& read) const {
     return std::ranges::any_of(events_, [&](const Occurrence& own) {
       return own.thread == read.thread && own.writes && own.instruction->place == read.instruction->place &&
-             own.rank > rank_read(events_, read);
+             own.mo_index > rank_read(events_, read);
     });
   }
 
@@ -94,7 +94,7 @@ class Enumerator {
       for (const Occurrence& event : events_) {
         if (event.thread != thread) continue;
         text += static_cast<char>(rank_read(events_, event));
-        text += static_cast<char>(event.writes ? event.rank : 0);
+        text += static_cast<char>(event.writes ? event.mo_index : 0);
       }
       text += '\x7f';
     }
@@ -106,8 +106,8 @@ class Enumerator {
     std::array<std::size_t, kPlaces> ranks{};
     for (const Occurrence& event : events_) {
       const Place place = event.instruction->place;
-      if (!event.writes || event.rank < ranks[place]) continue;
-      ranks[place] = event.rank;
+      if (!event.writes || event.mo_index < ranks[place]) continue;
+      ranks[place] = event.mo_index;
       memory[place] = event.value;
     }
     return memory;

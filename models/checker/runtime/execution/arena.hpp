@@ -20,19 +20,13 @@ struct Block {
 
 class Arena {
  public:
-  void reset(ThreadId thread) {
-    top_ = unpublished_ = layout::heap(thread).begin;
-    end_ = layout::heap(thread).end;
-    blocks_.clear();
-    freed.clear();
-    publish();
-  }
+  explicit Arena(Range memory = {}) : memory_(memory) {}
 
   /// Null if the arena is used up.
   Block* allocate(std::size_t size, std::size_t alignment) {
-    const Address address = (top_ + alignment - 1) & ~(alignment - 1);
-    if (address >= end_ || Block::room_for(size) > end_ - address) return nullptr;
-    top_ = address + Block::room_for(size);
+    const Address address = (memory_.begin + used_ + alignment - 1) & ~(alignment - 1);
+    if (address >= memory_.end || Block::room_for(size) > memory_.end - address) return nullptr;
+    used_ = address + Block::room_for(size) - memory_.begin;
     Block& block = blocks_.emplace_back();
     block.address = address;
     block.size = size;
@@ -49,30 +43,28 @@ class Arena {
 
   /// The thread has written something that another could read, so others may know any of its blocks.
   void publish() {
-    unpublished_ = top_;
-    retries = false;
+    published_ = used_;
     scrapped.clear();
   }
-  [[nodiscard]] bool is_unpublished(Address address) const { return Range{unpublished_, top_}.contains(address); }
+  [[nodiscard]] bool is_unpublished(Address address) const { return Range{published_, used_}.contains(address - memory_.begin); }
 
-  void transfer(auto& archive, ThreadId thread) {
-    archive.values(top_, unpublished_, retries);
+  void transfer(auto& archive) {
+    archive.values(used_, published_);
     archive.items(blocks_);
     archive.items(freed);
     archive.items(scrapped);
-    archive.memory({layout::heap(thread).begin, top_});
+    archive.memory({memory_.begin, memory_.begin + used_});
   }
 
   /// What this thread has freed, wherever it came from, and an allocator would give back to it, last first.
   std::vector<Block> freed;
-  /// Whether a CAS has failed since the thread last wrote, and the unpublished blocks that it has freed since then.
-  bool retries = false;
+  /// The unpublished blocks that it has freed since a CAS failed.
   std::vector<Block> scrapped;
 
  private:
-  Address top_ = 0;
-  Address end_ = 0;
-  Address unpublished_ = 0;
+  Range memory_;
+  std::size_t used_ = 0;
+  std::size_t published_ = 0;  // Other threads may know the blocks in so many bytes.
   std::vector<Block> blocks_;
 };
 

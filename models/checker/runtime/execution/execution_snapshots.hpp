@@ -11,14 +11,19 @@
 
 namespace fencepost::checker {
 
-class Savepoints {
+class ExecutionSnapshots {
  public:
   /// For when the program starts afresh, or will be run in another way.
-  void clear() { points_.clear(); }
+  void clear() {
+    points_.clear();
+    enabled_ = false;
+  }
+  /// Until the next `clear`. Only a search that will come back has any use for saved states.
+  void enable() { enabled_ = true; }
 
   /// The program is about to perform the graph's last event. Saves its state, if that is likely to pay.
   void offer(const Graph& graph, std::uint64_t work) {
-    if (work - (points_.empty() ? 0 : points_.back().work) >= cost_) try_to_save(graph, work);
+    if (enabled_ && work - (points_.empty() ? 0 : points_.back().work) >= cost_) try_to_save(graph, work);
   }
 
   /// Goes back to the last state with at most `position` events, if there is one.
@@ -41,6 +46,7 @@ class Savepoints {
     return reluctance_[static_cast<std::size_t>(position) % reluctance_.size()];
   }
 
+  bool enabled_ = false;
   std::vector<Point> points_;
   std::unique_ptr<std::array<std::byte, kRoom>> room_ = std::make_unique_for_overwrite<std::array<std::byte, kRoom>>();
   std::uint64_t cost_ = 0;                       // Of saving the latest state, as work.

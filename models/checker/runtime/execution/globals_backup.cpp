@@ -8,7 +8,7 @@
 
 namespace fencepost::checker {
 
-void Snapshot::take(bool on_demand) {
+void GlobalsBackup::take(bool on_demand) {
   page_size_ = static_cast<Address>(getpagesize());
   std::size_t size = 0;
   for (const Module& module : program_modules()) size += module.data.size() + 2 * page_size_;
@@ -28,7 +28,7 @@ void Snapshot::take(bool on_demand) {
   }
 }
 
-bool Snapshot::save_page(Address address) {
+bool GlobalsBackup::save_page(Address address) {
   const Address page = address & ~(page_size_ - 1);
   for (const Module& module : program_modules()) {
     const Range range{std::max(page, module.data.begin), std::min(page + page_size_, module.data.end)};
@@ -43,20 +43,20 @@ bool Snapshot::save_page(Address address) {
   return false;
 }
 
-bool Snapshot::covers(Address address) const {
+bool GlobalsBackup::covers(Address address) const {
   return std::ranges::any_of(program_modules(), [&](const Module& module) {
     return ((module.data.begin ^ address) < page_size_) || ((module.data.end - 1) ^ address) < page_size_ ||
            module.data.contains(address);
   });
 }
 
-void Snapshot::restore_pages(std::size_t first) {
+void GlobalsBackup::restore_pages(std::size_t first) {
   for (const Page& page : std::span(pages_).subspan(first)) {
     std::memcpy(pointer_to(page.range.begin), page.copy, page.range.size());
   }
 }
 
-void Snapshot::restore_words(std::size_t first) {
+void GlobalsBackup::restore_words(std::size_t first) {
   for (; words_.size() > first; words_.pop_back()) {
     *pointer_to<std::uint64_t>(words_.back().address) = words_.back().value;
   }

@@ -11,7 +11,7 @@ namespace fencepost::checker {
 
 /// Pages are saved as they are first written, which write protection reveals. So an execution pays for the data that
 /// the program changes, and not for all that it has.
-class Snapshot {
+class GlobalsBackup {
  public:
   /// Without `on_demand` all pages are saved at once, which spares a debugger the signals.
   void take(bool on_demand);
@@ -25,17 +25,12 @@ class Snapshot {
   /// framework, for one.
   void save_word(Address word) { words_.push_back({word, *pointer_to<std::uint64_t>(word)}); }
 
-  void restore() {
-    restore_pages(0);
-    restore_words(0);
-  }
-
   template <class Archive>
   void transfer(Archive& archive) {
     std::size_t pages = pages_.size();
     std::size_t words = words_.size();
     archive.values(pages, words);
-    if (Archive::kIsLoading) {
+    if (Archive::kLoads || Archive::kResets) {
       restore_pages(pages);
       restore_words(words);
     }

@@ -2,20 +2,20 @@
 
 namespace fencepost::checker {
 
-void Locations::use(const Lessons& lessons) {
+void Locations::use(const SearchAssumptions& assumptions) {
   cache_.fill({});
   alive_.clear();
   objects_.clear();
   addresses_.clear();
-  containers_.assign(lessons.containers.begin(), lessons.containers.end());
+  mixed_size_words_.assign(assumptions.mixed_size_words.begin(), assumptions.mixed_size_words.end());
 }
 
 Locations::Object& Locations::find(Address address, unsigned size) {
   bool mixed = false;
-  for (const Lessons::Container& container : containers_) {
-    if (size == 0 || size > container.size || address - container.address >= container.size) continue;
-    address = container.address;
-    size = static_cast<unsigned>(container.size);
+  for (const MixedSizeWord& word : mixed_size_words_) {
+    if (size == 0 || size > word.size || address - word.address >= word.size) continue;
+    address = word.address;
+    size = static_cast<unsigned>(word.size);
     mixed = true;
   }
   Object& object = objects_[address * 32 + size];
@@ -25,13 +25,13 @@ Locations::Object& Locations::find(Address address, unsigned size) {
   return object;
 }
 
-void Locations::begin_life(Object& object) {
-  if (object.lives == 0) alive_.push_back(&object);
-  if (object.lives == object.locations.size()) {
+void Locations::begin_generation(Object& object) {
+  if (object.generations == 0) alive_.push_back(&object);
+  if (object.generations == object.locations.size()) {
     object.locations.push_back(static_cast<LocationId>(addresses_.size()));
     addresses_.push_back(object.address);
   }
-  object.location = object.locations[object.lives++];
+  object.location = object.locations[object.generations++];
   object.initial = object.stored = read_memory(object.address, object.size);
   object.stored_by = kNoEvent;
 }

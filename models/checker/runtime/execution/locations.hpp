@@ -1,50 +1,29 @@
-// Gives the engine a LocationId for each atomic object, and keeps the object's real memory up to date for plain reads.
+// Gives the engine a LocationId for each atomic object, and keeps the object's real memory up to epoch for plain reads.
 //
 // Plain accesses are no events. In a program without races, a plain write comes between all earlier atomic accesses
 // and all later ones, so it simply begins a new location with a new initial value.
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <unordered_map>
 #include <vector>
 
 #include "models/checker/engine/graph.hpp"
 #include "models/checker/runtime/loops/assumptions.hpp"
+#include "models/checker/runtime/process/memory.hpp"
 
 namespace fencepost::checker {
 
-inline Value read_memory(Address address, unsigned size) {
-  const auto read = [&]<class T>(T value) -> Value {
-    std::memcpy(&value, pointer_to(address), sizeof value);
-    return value;
-  };
-  if (size == 4) return read(std::uint32_t{});
-  if (size == 8) return read(std::uint64_t{});
-  if (size == 1) return read(std::uint8_t{});
-  if (size == 2) return read(std::uint16_t{});
-  return size == 16 ? read(Value{}) : 0;
-}
-
-inline void write_memory(Address address, unsigned size, Value value) {
-  const auto write = [&](auto part) { std::memcpy(pointer_to(address), &part, sizeof part); };
-  if (size == 4) write(static_cast<std::uint32_t>(value));
-  if (size == 8) write(static_cast<std::uint64_t>(value));
-  if (size == 1) write(static_cast<std::uint8_t>(value));
-  if (size == 2) write(static_cast<std::uint16_t>(value));
-  if (size == 16) write(value);
-}
-
 class Locations {
  public:
-  struct Life {
+  struct Generation {
     Value initial;
     Value stored;  ///< What memory holds, unless a plain write has changed it.
     EventId stored_by;
     LocationId location;
-    std::uint32_t lives;  ///< How many locations the object has been in this execution. The rest is valid if any.
+    std::uint32_t generations;  ///< How many locations the object has been in this execution. The rest is valid if any.
   };
-  struct Object : Life {
+  struct Object : Generation {
     Address address;
     unsigned size;  ///< Zero for one that has no memory, such as the order of output.
     bool mixed;
@@ -52,15 +31,13 @@ class Locations {
   };
 
   /// Forgets all ids. The graph must be empty.
-  void use(const Lessons& lessons);
-
-  void begin_execution() { forget_after(0); }
+  void use(const SearchAssumptions& assumptions);
 
   void transfer(auto& archive) {
     std::size_t count = alive_.size();
     archive.values(count);
     forget_after(count);
-    for (Object* object : alive_) archive.values(static_cast<Life&>(*object));
+    for (Object* object : alive_) archive.values(static_cast<Generation&>(*object));
   }
 
   /// Fills in where an action takes place. With `as_it_is`, memory is not consulted, since it has been wound back.
@@ -72,9 +49,9 @@ class Locations {
     action.size = static_cast<std::uint8_t>(size == 0 ? sizeof(std::uint64_t) : size);
     action.offset = static_cast<std::uint8_t>(address - object.address);
     action.mixed = object.mixed;
-    const bool known = object.lives != 0;
+    const bool known = object.generations != 0;
     if (!as_it_is && (!known || (size != 0 && read_memory(address, size) != action.part_of(object.stored)))) {
-      begin_life(object);
+      begin_generation(object);
     }
     action.location = known || !as_it_is ? object.location : ~LocationId{0};
     action.initial = object.initial;
@@ -84,7 +61,7 @@ class Locations {
   /// Memory follows modification order, which is not the order in which writes are performed.
   static void store(Object& object, const Graph& graph, EventId write) {
     const Event& event = graph[write];
-    if (graph.rank(object.stored_by) > event.rank || object.size == 0) return;
+    if (graph.mo_index(object.stored_by) > event.mo_index || object.size == 0) return;
     object.stored_by = write;
     object.stored = event.value;
     write_memory(object.address + event.action.offset, event.action.size, event.action.part_of(event.value));
@@ -100,15 +77,15 @@ class Locations {
   };
 
   Object& find(Address address, unsigned size);
-  void begin_life(Object& object);
+  void begin_generation(Object& object);
   void forget_after(std::size_t count) {
-    for (; alive_.size() > count; alive_.pop_back()) alive_.back()->lives = 0;
+    for (; alive_.size() > count; alive_.pop_back()) alive_.back()->generations = 0;
   }
 
   std::array<Cached, 256> cache_;
   std::unordered_map<Address, Object> objects_;
   std::vector<Address> addresses_;
-  std::vector<Lessons::Container> containers_;
+  std::vector<MixedSizeWord> mixed_size_words_;
   std::vector<Object*> alive_;
 };
 

@@ -16,19 +16,9 @@ Shadow::Page& Shadow::find_page(Address number) {
   std::unique_ptr<Page>& page = pages_[number];
   if (!page) {
     page = std::make_unique<Page>();
-    page->foreign = !layout::kAll.contains(number * kPageSize) && !snapshot_.covers(number * kPageSize);
+    page->foreign = !layout::kAll.contains(number * kPageSize) && !globals_.covers(number * kPageSize);
   }
   return *page;
-}
-
-// A write that races with a doubtful read often races with the rest of that read too.
-const Shadow::Record* Shadow::clearest_clash(const Record* first, std::uint8_t bytes, const Accessor& by) {
-  for (std::uint32_t id = first->next; first->type == AccessType::kDoubtfulRead && id >= first_id_;
-       id = record(id).next) {
-    const Record& old = record(id);
-    if (old.type == AccessType::kRead && (old.bytes & bytes) != 0 && !old.happens_before(by)) return &old;
-  }
-  return first;
 }
 
 void Shadow::grow() {

@@ -1,6 +1,6 @@
 // Finds data races and uses of freed memory in the execution that is running.
 //
-// Each eight-byte word has a list of the accesses that no later one stands for. An access is dated by the number of
+// Each eight-byte word has a list of the accesses that no later one stands for. An access's epoch is the number of
 // events that its thread had performed, so it happens before another thread's once that has seen the next event.
 #pragma once
 
@@ -23,8 +23,7 @@ enum class AccessType : std::uint8_t {
   kAtomicWrite,
   kWideRead,  ///< Half of a 16-byte atomic.
   kWideWrite,
-  kFree,              ///< Also marks the bytes just past a block.
-  kDoubtfulRead = 8,  ///< Bytes that the compiler may have loaded only to fill a register.
+  kFree,  ///< Also marks the bytes just past a block.
 };
 
 constexpr bool is_write(AccessType type) {
@@ -35,7 +34,7 @@ constexpr bool is_wide(AccessType type) { return type == AccessType::kWideRead |
 
 struct Accessor {
   const View* happens_before;
-  std::uint16_t date;
+  std::uint16_t epoch;
   ThreadId thread;
 };
 
@@ -43,20 +42,17 @@ class Shadow {
  public:
   struct Record {
     std::uint32_t next;
-    std::uint16_t date;
+    std::uint16_t epoch;
     std::uint8_t bytes;
     ThreadId thread;
     AccessType type;
 
     [[nodiscard]] bool happens_before(const Accessor& other) const {
-      return thread == other.thread || date < (*other.happens_before)[thread];
+      return thread == other.thread || epoch < (*other.happens_before)[thread];
     }
   };
 
-  explicit Shadow(Snapshot& snapshot) : snapshot_(snapshot) {}
-
-  /// Forgets all accesses.
-  void clear();
+  explicit Shadow(GlobalsBackup& globals) : globals_(globals) {}
 
   /// Records an access to the given bytes of a word. Returns an earlier one that it clashes with, if any: a race, a
   /// freed byte, or an atomic access of another size.
@@ -85,9 +81,10 @@ class Shadow {
   /// A saved state is only a place in the log of changes. It is lost if that grows too long.
   template <class Archive>
   void transfer(Archive& archive) {
+    if constexpr (Archive::kResets) return clear();
     std::size_t changes = undo_.size();
     archive.values(changes, used_);
-    if (Archive::kIsLoading) undo_to(changes);
+    if (Archive::kLoads) undo_to(changes);
     remembered_below_ = saved_below_ = first_id_ + used_;
   }
   [[nodiscard]] bool can_go_back() const { return saved_below_ != 0; }
@@ -113,11 +110,11 @@ class Shadow {
     const Address number = word / kPageSize;
     Cached& cached = cache_[(number + (number >> 18U) * 37 + (number >> 11U)) % cache_.size()];
     if (cached.number != number) cached = {number, &find_page(number)};
-    if (cached.page->foreign && writes) snapshot_.save_word(word);
+    if (cached.page->foreign && writes) globals_.save_word(word);
     return &cached.page->cells[word % kPageSize / 8];
   }
   Page& find_page(Address number);
-  const Record* clearest_clash(const Record* first, std::uint8_t bytes, const Accessor& by);
+  void clear();
 
   // Ids keep growing from one execution to the next, so that those below `first_id_` need no clearing.
   Record& record(std::uint32_t id) { return records_[id - first_id_]; }
@@ -136,7 +133,7 @@ class Shadow {
   void undo_to(std::size_t size);
   void grow();
 
-  Snapshot& snapshot_;
+  GlobalsBackup& globals_;
   std::array<Cached, 1024> cache_;
   std::unordered_map<Address, std::unique_ptr<Page>> pages_;
   std::vector<Record> records_;
@@ -160,27 +157,26 @@ class Shadow {
       if (old.bytes == 0) spare = id;
       continue;
     }
-    if (old.type == AccessType::kFree) return type == AccessType::kDoubtfulRead ? nullptr : &old;
+    if (old.type == AccessType::kFree) return &old;
     const bool own = old.thread == by.thread;
     const bool ordered = old.happens_before(by);
     if (is_atomic(type) && is_atomic(old.type)) {
       if (!sizes_may_differ && (old.bytes != bytes || is_wide(old.type) != is_wide(type))) return &old;
     } else if (!ordered && (is_write(type) || is_write(old.type))) {
-      return clearest_clash(&old, bytes, by);
+      return &old;
     }
     const bool same = own && old.type == type;
     // Whatever could clash with a repeat has already met the original.
-    if (same && old.date == by.date && (bytes & ~old.bytes) == 0 && spare == 0 && !replaces_all) return nullptr;
+    if (same && old.epoch == by.epoch && (bytes & ~old.bytes) == 0 && spare == 0 && !replaces_all) return nullptr;
     // The new access stands for an earlier one if all that could race with that would also race with it.
     if (!ordered || (is_write(old.type) && !is_write(type)) || (is_atomic(type) && !is_atomic(old.type))) continue;
-    if (type == AccessType::kDoubtfulRead && old.type != type) continue;
     // An atomic access is kept until the next plain write all the same, to show its size.
     if (is_atomic(old.type) && !is_atomic(type) && !replaces_all) continue;
     change(id).bytes &= static_cast<std::uint8_t>(~bytes);
     if (old.bytes == 0) spare = id;
   }
   Record& added = spare != 0 ? change(spare) : add_before(*head);
-  added.date = by.date;
+  added.epoch = by.epoch;
   added.bytes = bytes;
   added.thread = by.thread;
   added.type = type;

@@ -14,8 +14,6 @@
 
 namespace fencepost::checker {
 
-std::array<Address, kEventStubs> fencepost_event_targets;
-
 namespace {
 
 struct LibraryCall {
@@ -56,8 +54,7 @@ Address diverted(const Interceptors& table, const Module::Link& link, bool in_ex
   }
   if (!link.imported) return *link.slot;
   if (!in_executable) return reaches_outside(link.name) ? library_stub(link, ImportEffect::kUnknown) : *link.slot;
-  if (link.name.starts_with("__tsan_atomic") || link.name.starts_with("__tsan_volatile")) return event_stub(*link.slot);
-  if (link.name.starts_with("__tsan_") || link.name.starts_with("__fencepost_")) return *link.slot;
+  if (link.name.starts_with("__fencepost_")) return *link.slot;
   const ImportEffect effect = effect_of_import(link.name);
   return effect == ImportEffect::kPure ? *link.slot : library_stub(link, effect);
 }
@@ -71,7 +68,7 @@ void unprotect_links(const Module& module) {
 // If the executable takes the address of a library function, its own stub becomes that function's address for every
 // module. The runtime and the C library must not follow it to the interceptor.
 void bypass_the_executable() {
-  const Module& executable = program_modules().front();
+  const Module& executable = checker::executable();
   for (const Module& module : other_modules()) {
     for (const Module::Link& link : module.links) {
       if (!executable.code.contains(*link.slot)) continue;
@@ -102,23 +99,23 @@ bool is_standard_stream(Address object) {
 // Where the object's size is not known, its first byte stands for it.
 void access_object(Address object, ImportEffect effect, std::size_t size = 1) {
   if (effect == ImportEffect::kContained || is_standard_stream(object)) return;
-  const bool writes = effect == ImportEffect::kWritesObject;
-  if (writes && !program.runs_main && !layout::kAll.contains(object) && !program.snapshot.covers(object)) {
-    program.give_up(Gap::Cause::kUnmodelled, "a change to a library's object that was made before the check began");
+  if (effect == ImportEffect::kReadsObject) return context::read(pointer_to(object), size);
+  if (context::outlives_execution(pointer_to(object))) {
+    context::unmodelled("a change to a library's object that was made before the check began");
   }
-  program.access(object, size, writes ? AccessType::kWrite : AccessType::kRead);
+  context::write(pointer_to(object), size);
 }
 
 }  // namespace
 
 Address fencepost_before_library_call(unsigned index, Address first_argument, Address second_argument) {
   const LibraryCall& call = library_calls[index];
-  program.leave_stretch();
+  context::note_side_effect();
   if (call.effect == ImportEffect::kUnknown) {
     const char* demangled = call.name.starts_with("_Z")
                                 ? abi::__cxa_demangle(std::string(call.name).c_str(), nullptr, nullptr, nullptr)
                                 : nullptr;
-    program.give_up(Gap::Cause::kUnmodelled, "a call of " + std::string(demangled != nullptr ? demangled : call.name));
+    context::unmodelled("a call of " + std::string(demangled != nullptr ? demangled : call.name));
   }
   access_object(first_argument, call.effect);
   access_object(second_argument, call.second_effect, call.second_size);
@@ -131,15 +128,14 @@ void divert_imports() {
   __libc_single_threaded = 0;
 
   Interceptors table;
-  for (const auto add : {add_allocation, add_atomics, add_clocks, add_cxx_library, add_locks, add_output, add_strings,
-                         add_threads, add_waits}) {
+  for (const auto add : {add_access_hooks, add_allocation, add_atomics, add_clocks, add_containers, add_exceptions, add_exits, add_locks, add_once, add_output, add_semaphores, add_strings, add_threads, add_waits}) {
     add(table);
   }
   bypass_the_executable();
   for (const Module& module : program_modules()) {
     unprotect_links(module);
     for (const Module::Link& link : module.links) {
-      const Address target = diverted(table, link, &module == &program_modules().front());
+      const Address target = diverted(table, link, &module == &executable());
       if (target != *link.slot) *link.slot = target;
     }
   }

@@ -3,11 +3,15 @@
 #include <printf.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "models/checker/runtime/library/interceptors.hpp"
 
@@ -19,11 +23,11 @@ constexpr std::size_t kUnbounded = std::size_t{1} << 30U;
 
 // Returns where the stream's next text goes. Other threads may run first.
 std::string& take_stream(const std::FILE* stream) {
-  program.leave_stretch();
-  if (stream != stdout && stream != stderr) program.give_up(Gap::Cause::kUnmodelled, "output to a file");
-  if (stream == stdout) take_turn(&program.output, Order::kRelaxed);
-  std::string& text = stream == stdout ? program.output : program.errors;
-  if (text.size() > kMostOutput) program.give_up(Gap::Cause::kLimit, "one execution prints more than 16 MB");
+  context::note_side_effect();
+  if (stream != stdout && stream != stderr) context::unmodelled("output to a file");
+  if (stream == stdout) context::take_turn(&context::process_state().output, Order::kRelaxed);
+  std::string& text = stream == stdout ? context::process_state().output : context::process_state().errors;
+  if (text.size() > kMostOutput) context::exceeds_limit("one execution prints more than 16 MB");
   return text;
 }
 
@@ -46,7 +50,7 @@ void read_format(const char* format, std::va_list arguments) {
   if (unread.find('s') == std::string_view::npos) return;
   std::array<int, 64> types{};
   const std::size_t count = parse_printf_format(format, types.size(), types.data());
-  if (count > types.size()) program.give_up(Gap::Cause::kLimit, "a format has more than 64 arguments");
+  if (count > types.size()) context::exceeds_limit("a format has more than 64 arguments");
   std::va_list rest;
   va_copy(rest, arguments);
   Address previous = 0;
@@ -63,7 +67,7 @@ void read_format(const char* format, std::va_list arguments) {
     const auto starred = static_cast<int>(std::exchange(previous, address_of(text)));
     if (type != PA_STRING) continue;
     const std::string_view details = next_string_conversion(unread);
-    if (details.find('$') != std::string_view::npos) program.give_up(Gap::Cause::kUnmodelled, "a numbered %s");
+    if (details.find('$') != std::string_view::npos) context::unmodelled("a numbered %s");
     const std::size_t dot = details.find('.');
     const long precision = dot == std::string_view::npos ? -1
                            : details.ends_with('*')      ? starred
@@ -74,13 +78,13 @@ void read_format(const char* format, std::va_list arguments) {
 }
 
 int format_into(char* buffer, std::size_t size, const char* format, std::va_list arguments) {
-  program.leave_stretch();
+  context::note_side_effect();
   read_format(format, arguments);
   std::va_list again;
   va_copy(again, arguments);
   const int length = std::vsnprintf(nullptr, 0, format, again);
   va_end(again);
-  if (length >= 0) writes(buffer, std::min(size, static_cast<std::size_t>(length) + 1));
+  if (length >= 0) context::write(buffer, std::min(size, static_cast<std::size_t>(length) + 1));
   return std::vsnprintf(buffer, size, format, arguments);
 }
 
@@ -104,6 +108,17 @@ int print_to(std::FILE* stream, const char* format, std::va_list arguments) {
 
 int print_list(const char* format, std::va_list arguments) { return print_to(stdout, format, arguments); }
 
+// The forms that _FORTIFY_SOURCE calls.
+int print_checked(std::FILE* stream, int /*level*/, const char* format, std::va_list arguments) {
+  return print_to(stream, format, arguments);
+}
+
+int format_checked(char* buffer, std::size_t size, int /*level*/, std::size_t room, const char* format, std::va_list arguments) {
+  const int length = format_into(buffer, std::min(size, room), format, arguments);
+  require_room(size == kUnbounded ? static_cast<std::size_t>(length) + 1 : size, room);
+  return length;
+}
+
 // Defines a variadic function, whose last named parameter is `format`, by its counterpart on a va_list.
 #define FENCEPOST_VARIADIC(call) \
   std::va_list arguments;        \
@@ -117,6 +132,13 @@ int on_fprintf(std::FILE* stream, const char* format, ...) { FENCEPOST_VARIADIC(
 int on_checked_fprintf(std::FILE* stream, int /*level*/, const char* format, ...) {
   FENCEPOST_VARIADIC(print_to(stream, format, arguments));
 }
+int on_checked_printf(int /*level*/, const char* format, ...) { FENCEPOST_VARIADIC(print_to(stdout, format, arguments)); }
+int on_checked_sprintf(char* buffer, int level, std::size_t room, const char* format, ...) {
+  FENCEPOST_VARIADIC(format_checked(buffer, kUnbounded, level, room, format, arguments));
+}
+int on_checked_snprintf(char* buffer, std::size_t size, int level, std::size_t room, const char* format, ...) {
+  FENCEPOST_VARIADIC(format_checked(buffer, size, level, room, format, arguments));
+}
 int on_sprintf(char* buffer, const char* format, ...) {
   FENCEPOST_VARIADIC(format_into(buffer, kUnbounded, format, arguments));
 }
@@ -126,7 +148,7 @@ int on_snprintf(char* buffer, std::size_t size, const char* format, ...) {
 
 std::size_t write_items(const char* data, std::size_t size, std::size_t count, std::FILE* stream) {
   std::string& text = take_stream(stream);
-  reads(data, size * count);
+  context::read(data, size * count);
   text.append(data, size * count);
   return count;
 }
@@ -137,7 +159,7 @@ int put_string(const char* text, std::FILE* stream) {
 
 int put_line(const char* text) {
   put_string(text, stdout);
-  program.output += '\n';
+  context::process_state().output += '\n';
   return 1;
 }
 
@@ -158,22 +180,29 @@ std::size_t write_to_descriptor(int descriptor, const char* data, std::size_t si
 }  // namespace
 
 void add_output(Interceptors& table) {
-  table.variadic("printf", on_printf);
-  table.variadic("fprintf", on_fprintf);
-  table.variadic("__fprintf_chk", on_checked_fprintf);
-  table.variadic("sprintf", on_sprintf);
-  table.variadic("snprintf", on_snprintf);
-  table.variadic("vprintf", print_list);
-  table.variadic("vfprintf", print_to);
-  table.variadic("vsnprintf", format_into);
-  table.event<write_items>("fwrite");
-  table.event<put_string>("fputs");
-  table.event<put_line>("puts");
-  for (const char* name : {"putc", "fputc"}) table.event<put_character>(name);
-  table.event<print_character>("putchar");
-  table.event<print_error>("perror");
-  table.event<write_to_descriptor>("write");
-  for (const char* name : {"fflush", "setvbuf", "setbuf"}) table.plain<just_return<0>>(name);
+  table.event({"printf"}, on_printf);
+  table.event({"fprintf"}, on_fprintf);
+  table.event({"__fprintf_chk"}, on_checked_fprintf);
+  table.event({"__printf_chk"}, on_checked_printf);
+  table.event({"__sprintf_chk"}, on_checked_sprintf);
+  table.event({"__snprintf_chk"}, on_checked_snprintf);
+  table.event({"__vfprintf_chk"}, print_checked);
+  table.event({"__vsnprintf_chk"}, format_checked);
+  table.event({"sprintf"}, on_sprintf);
+  table.event({"snprintf"}, on_snprintf);
+  table.event({"vprintf"}, print_list);
+  table.event({"vfprintf"}, print_to);
+  table.event({"vsnprintf"}, format_into);
+  table.event({"fwrite"}, write_items);
+  table.event({"fputs"}, put_string);
+  table.event({"puts"}, put_line);
+  table.event({"putc", "fputc"}, put_character);
+  table.event({"putchar"}, print_character);
+  table.event({"perror"}, print_error);
+  table.event({"write"}, write_to_descriptor);
+  // The standard streams are set up once, before the search, and always write through at once.
+  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb"}, just_return<1>);
+  table.plain({"fflush", "setvbuf", "setbuf"}, just_return<0>);
 }
 
 }  // namespace fencepost::checker

@@ -9,25 +9,25 @@ namespace fencepost::checker {
 namespace {
 
 void* copy_memory(void* to, const void* from, std::size_t size) {
-  reads(from, size);
-  writes(to, size);
+  context::read(from, size);
+  context::write(to, size);
   return std::memmove(to, from, size);
 }
 
 void* fill_memory(void* to, int byte, std::size_t size) {
-  writes(to, size);
+  context::write(to, size);
   return std::memset(to, byte, size);
 }
 
 int compare_memory(const void* a, const void* b, std::size_t size) {
-  reads(a, size);
-  reads(b, size);
+  context::read(a, size);
+  context::read(b, size);
   return std::memcmp(a, b, size);
 }
 
 const void* find_byte(const char* text, int byte, std::size_t size) {
   const auto* found = static_cast<const char*>(std::memchr(text, byte, size));
-  reads(text, found != nullptr ? static_cast<std::size_t>(found - text) + 1 : size);
+  context::read(text, found != nullptr ? static_cast<std::size_t>(found - text) + 1 : size);
   return found;
 }
 
@@ -43,7 +43,7 @@ char* copy_string(char* to, const char* from) {
 
 char* copy_at_most(char* to, const char* from, std::size_t size) {
   read_at_most(from, size);
-  writes(to, size);
+  context::write(to, size);
   return std::strncpy(to, from, size);
 }
 
@@ -53,7 +53,7 @@ char* append_string(char* to, const char* from) {
 }
 
 char* duplicate_string(const char* text) {
-  return copy_string(static_cast<char*>(allocate(std::strlen(text) + 1)), text);
+  return copy_string(static_cast<char*>(context::allocate(std::strlen(text) + 1)), text);
 }
 
 template <class Result, Result (*kFunction)(const char*, const char*)>
@@ -72,17 +72,34 @@ const char* find_in_string(const char* text, int character) {
 template <auto kFunction, class... Rest>
 auto parse_number(const char* text, char** end, Rest... rest) {
   read_string(text);
-  if (end != nullptr) writes(end, sizeof *end);
+  if (end != nullptr) context::write(end, sizeof *end);
   return kFunction(text, end, rest...);
 }
 
 long parse_decimal(const char* text) { return parse_number<std::strtol>(text, nullptr, 10); }
 
+// The forms that _FORTIFY_SOURCE calls, with the room at the destination as their last argument.
+template <auto kFunction, class To, class From>
+auto sized_and_checked(To* to, From from, std::size_t size, std::size_t room) {
+  require_room(size, room);
+  return kFunction(to, from, size);
+}
+
+char* copy_string_checked(char* to, const char* from, std::size_t room) {
+  require_room(std::strlen(from) + 1, room);
+  return copy_string(to, from);
+}
+
+char* append_string_checked(char* to, const char* from, std::size_t room) {
+  require_room(std::strlen(to) + std::strlen(from) + 1, room);
+  return append_string(to, from);
+}
+
 // The C library's qsort may allocate, and the comparison may switch threads, so sort in place.
 void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*compare)(const void*, const void*)) {
-  program.leave_stretch();
-  writes(items, count * size);
-  auto* const order = static_cast<std::byte**>(allocate(count * (sizeof(std::byte*) + size)));
+  context::note_side_effect();
+  context::write(items, count * size);
+  auto* const order = static_cast<std::byte**>(context::allocate(count * (sizeof(std::byte*) + size)));
   auto* const copy = static_cast<std::byte*>(std::memcpy(order + count, items, count * size));
   for (std::size_t i = 0; i < count; ++i) order[i] = copy + i * size;
   std::sort(order, order + count, [&](const std::byte* a, const std::byte* b) {
@@ -96,48 +113,49 @@ void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*com
 
 std::size_t read_string(const char* text) {
   const std::size_t length = std::strlen(text);
-  reads(text, length + 1);
+  context::read(text, length + 1);
   return length;
 }
 
 std::size_t read_at_most(const char* text, std::size_t most) {
   const std::size_t length = strnlen(text, most);
-  reads(text, std::min(length + 1, most));
+  context::read(text, std::min(length + 1, most));
   return length;
 }
 
-void add_strings(Interceptors& table) {
-  for (const char* name : {"memcpy", "memmove", "__tsan_memcpy", "__tsan_memmove"}) table.plain<copy_memory>(name);
-  for (const char* name : {"memset", "__tsan_memset"}) table.plain<fill_memory>(name);
-  for (const char* name : {"memcmp", "bcmp"}) table.plain<compare_memory>(name);
-  table.plain<find_byte>("memchr");
-  table.plain<read_string>("strlen");
-  table.plain<read_at_most>("strnlen");
-  table.plain<on_two_strings<int, std::strcmp>>("strcmp");
-  table.plain<on_two_strings<const char*, std::strstr>>("strstr");
-  table.plain<on_two_strings<std::size_t, std::strspn>>("strspn");
-  table.plain<on_two_strings<std::size_t, std::strcspn>>("strcspn");
-  table.plain<compare_at_most>("strncmp");
-  table.plain<copy_string>("strcpy");
-  table.plain<copy_at_most>("strncpy");
-  table.plain<append_string>("strcat");
-  table.plain<duplicate_string>("strdup");
-  table.plain<find_in_string<std::strchr>>("strchr");
-  table.plain<find_in_string<std::strrchr>>("strrchr");
-  for (const char* name : {"strtol", "strtoll"}) table.plain<parse_number<std::strtol, int>>(name);
-  for (const char* name : {"strtoul", "strtoull"}) table.plain<parse_number<std::strtoul, int>>(name);
-  table.plain<parse_number<std::strtod>>("strtod");
-  table.plain<parse_number<std::strtof>>("strtof");
-  for (const char* name : {"atoi", "atol", "atoll"}) table.plain<parse_decimal>(name);
-  table.plain<sort_array>("qsort");
+void require_room(std::size_t needed, std::size_t room) {
+  if (needed > room) context::fail(FaultKind::kCrash, "_FORTIFY_SOURCE detects a buffer overflow");
 }
 
-FENCEPOST_EXPORT void* __tsan_memcpy(void* to, const void* from, std::size_t size) {
-  return std::memcpy(to, from, size);
+void add_strings(Interceptors& table) {
+  table.plain({"__memcpy_chk", "__memmove_chk"}, sized_and_checked<copy_memory, void, const void*>);
+  table.plain({"__memset_chk"}, sized_and_checked<fill_memory, void, int>);
+  table.plain({"__strncpy_chk"}, sized_and_checked<copy_at_most, char, const char*>);
+  table.plain({"__strcpy_chk"}, copy_string_checked);
+  table.plain({"__strcat_chk"}, append_string_checked);
+  table.plain({"memcpy", "memmove"}, copy_memory);
+  table.plain({"memset"}, fill_memory);
+  table.plain({"memcmp", "bcmp"}, compare_memory);
+  table.plain({"memchr"}, find_byte);
+  table.plain({"strlen"}, read_string);
+  table.plain({"strnlen"}, read_at_most);
+  table.plain({"strcmp"}, on_two_strings<int, std::strcmp>);
+  table.plain({"strstr"}, on_two_strings<const char*, std::strstr>);
+  table.plain({"strspn"}, on_two_strings<std::size_t, std::strspn>);
+  table.plain({"strcspn"}, on_two_strings<std::size_t, std::strcspn>);
+  table.plain({"strncmp"}, compare_at_most);
+  table.plain({"strcpy"}, copy_string);
+  table.plain({"strncpy"}, copy_at_most);
+  table.plain({"strcat"}, append_string);
+  table.plain({"strdup"}, duplicate_string);
+  table.plain({"strchr"}, find_in_string<std::strchr>);
+  table.plain({"strrchr"}, find_in_string<std::strrchr>);
+  table.plain({"strtol", "strtoll"}, parse_number<std::strtol, int>);
+  table.plain({"strtoul", "strtoull"}, parse_number<std::strtoul, int>);
+  table.plain({"strtod"}, parse_number<std::strtod>);
+  table.plain({"strtof"}, parse_number<std::strtof>);
+  table.plain({"atoi", "atol", "atoll"}, parse_decimal);
+  table.plain({"qsort"}, sort_array);
 }
-FENCEPOST_EXPORT void* __tsan_memmove(void* to, const void* from, std::size_t size) {
-  return std::memmove(to, from, size);
-}
-FENCEPOST_EXPORT void* __tsan_memset(void* to, int byte, std::size_t size) { return std::memset(to, byte, size); }
 
 }  // namespace fencepost::checker

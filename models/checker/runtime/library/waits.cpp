@@ -8,55 +8,51 @@
 #include <optional>
 #include <string>
 
-#include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/abi/hooks.hpp"
+#include "models/checker/runtime/library/atomics.hpp"
+#include "models/checker/runtime/library/lock_words.hpp"
+#include "models/checker/runtime/library/threads.hpp"
 
 namespace fencepost::checker {
 namespace {
 
-Action& propose_mark(Kind kind, Operation operation, const void* object) {
-  Action& action = program.propose(kind, operation);
-  program.locate(action, address_of(object), 0);
-  return action;
-}
-
 void begin_wait(const void* object, bool timed, bool on_change, bool shared = false) {
-  program.lessons().note_waiter(address_of(object), program.self->id());
-  Action& action = propose_mark(Kind::kWait, Operation::kWait, object);
+  context::note_waiter(object);
+  Action& action = context::propose(Kind::kWait, Operation::kWait);
   action.timed = timed;
   action.on_change = on_change;
   action.shared = shared;
-  program.act();
+  context::perform_at(object, 0);
 }
 
 std::optional<Nanoseconds> read_time(const timespec* time) {
   if (time == nullptr) return std::nullopt;
-  reads(time, sizeof *time);
+  context::read(time, sizeof *time);
   return to_nanoseconds(*time);
 }
 
 // Returns whether the wait timed out. An untimed one may never return.
 bool end_wait(const void* object, std::optional<Nanoseconds> deadline) {
-  Thread& self = *program.self;
-  propose_mark(Kind::kWake, Operation::kWake, object).timed = deadline.has_value();
-  program.act();
-  self.sleeps_at_once = false;
+  context::propose(Kind::kWake, Operation::kWake).timed = deadline.has_value();
+  const std::uint8_t variant = context::perform_at(object, 0).variant;
+  context::set_wake_is_needless(false);
   if (deadline) {
-    const bool timed_out = self.variant == kTimedOut || has_passed(*deadline);
+    const bool timed_out = variant == kTimedOut || has_passed(*deadline);
     if (timed_out) time_out(*deadline);
     return timed_out;
   }
-  if (self.variant == kStaysAsleep) {
-    program.propose(Kind::kSleep, Operation::kWait);
-    program.act();
+  if (variant == kStaysAsleep) {
+    context::propose(Kind::kSleep, Operation::kWait);
+    context::perform();
   }
   return false;
 }
 
 void notify_waiters(const void* object, bool all, bool shared) {
-  Action& action = propose_mark(Kind::kNotify, all ? Operation::kNotifyAll : Operation::kNotifyOne, object);
+  Action& action = context::propose(Kind::kNotify, all ? Operation::kNotifyAll : Operation::kNotifyOne);
   action.all = all;
   action.shared = shared;
-  program.act();
+  context::perform_at(object, 0);
 }
 
 template <bool kAll>
@@ -66,7 +62,7 @@ void notify(const void* object) {
 
 // Condition variables. Using one races only with destroying it.
 
-void use(const pthread_cond_t* condition) { program.access(address_of(condition), sizeof(int), AccessType::kRead); }
+void use(const pthread_cond_t* condition) { context::read(condition, sizeof(int)); }
 
 int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* until) {
   use(condition);
@@ -76,7 +72,7 @@ int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const t
   const bool timed_out = end_wait(condition, deadline);
   lock_mutex(mutex);
   if (!timed_out) return 0;
-  program.self->clock.expired_at = program.self->performed();
+  note_expired_wait(*deadline);
   return ETIMEDOUT;
 }
 
@@ -99,11 +95,13 @@ int notify_condition(pthread_cond_t* condition) {
   return 0;
 }
 
-// The thread has just read the value that it waits to see change. Waking would only make it read again.
-void wait_on_atomic(const void* object) {
-  begin_wait(object, false, true);
-  program.self->sleeps_at_once = true;
-  end_wait(object, std::nullopt);
+// Waking would only make the thread read again, and the search already lets that read see each later write.
+void wait_on_atomic(const void* object, std::size_t size, Halves old, int order) {
+  while (atomic_load(object, checked_atomic_size(size), to_order(order)) == old.joined()) {
+    begin_wait(object, false, true);
+    context::set_wake_is_needless(true);
+    end_wait(object, std::nullopt);
+  }
 }
 
 long futex(std::uint32_t* word, int operation, std::uint32_t value, const timespec* timeout, std::uint32_t mask) {
@@ -111,21 +109,20 @@ long futex(std::uint32_t* word, int operation, std::uint32_t value, const timesp
   const bool shared = (operation & FUTEX_PRIVATE_FLAG) == 0;
   const bool has_mask = command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET;
   if (has_mask ? mask != FUTEX_BITSET_MATCH_ANY : command != FUTEX_WAIT && command != FUTEX_WAKE) {
-    program.give_up(Gap::Cause::kUnmodelled, "futex operation " + std::to_string(command));
+    context::unmodelled("futex operation " + std::to_string(command));
   }
   if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) {
     const bool all = value >= kMaxThreads;
     for (std::uint32_t i = 0; i < (all ? 1 : value); ++i) notify_waiters(word, all, shared);
-    return program.wake_counts.next(value);
+    return context::wake_count(value);
   }
   const std::optional<Nanoseconds> deadline = read_time(timeout);
   // The kernel has a full barrier before it compares.
-  atomic_fence(Order::kSeqCst);
-  Action& load = program.propose(Kind::kLoad, Operation::kLoad);
-  program.locate(load, address_of(word), sizeof *word);
-  program.act();
+  context::propose(Kind::kFence, Operation::kHidden).order = Order::kSeqCst;
+  context::perform();
+  context::propose(Kind::kLoad, Operation::kLoad);
   int error = EAGAIN;
-  if (program.self->value == value) {
+  if (context::perform_at(word, sizeof *word).value == value) {
     begin_wait(word, deadline.has_value(), true, shared);
     error = end_wait(word, deadline) ? ETIMEDOUT : 0;
   }
@@ -134,10 +131,9 @@ long futex(std::uint32_t* word, int operation, std::uint32_t value, const timesp
 }
 
 long system_call(long number, ...) {
-  program.settle();
   if (number == SYS_gettid) return thread_number();
   if (number == SYS_sched_yield) return 0;
-  if (number != SYS_futex) program.give_up(Gap::Cause::kUnmodelled, "system call " + std::to_string(number));
+  if (number != SYS_futex) context::unmodelled("system call " + std::to_string(number));
   std::va_list arguments;
   va_start(arguments, number);
   auto* const word = va_arg(arguments, std::uint32_t*);
@@ -147,19 +143,23 @@ long system_call(long number, ...) {
   va_arg(arguments, void*);
   const auto mask = va_arg(arguments, std::uint32_t);
   va_end(arguments);
-  return Tidy<futex>::call(word, operation, value, timeout, mask);
+  return futex(word, operation, value, timeout, mask);
 }
 
-// libstdc++'s futures, latches and barriers notify correctly, so they are left to spin, and a spin is a blocked read.
-void wait_in_library() { ++program.self->stretch.library_waits; }
+// libstdc++'s futures and latches notify correctly, so they are left to spin, and a spin is a blocked read. From version 16
+// on, a latch waits through the first of these, whose result here says that the caller must read the value again.
+Halves wait_in_latch() {
+  context::note_library_wait();
+  return {};
+}
 
 bool wait_in_future(void* /*base*/, unsigned* /*word*/, unsigned /*value*/, bool timed, time_t seconds,
                     long nanoseconds) {
   if (timed) {
-    if (program.observer != nullptr) program.observer->noted(Operation::kTimeout, 0, 0);
+    context::note_for_trace(Operation::kTimeout);
     time_out(to_nanoseconds({seconds, nanoseconds}));
   } else {
-    wait_in_library();
+    context::note_library_wait();
   }
   return !timed;
 }
@@ -172,62 +172,54 @@ struct Barrier {
 
 int initialize_barrier(Barrier* barrier, const void* /*attributes*/, unsigned parties) {
   if (parties == 0) return EINVAL;
-  const std::uint64_t first_arrival = take_turn(&barrier->parties, Order::kAcqRel) + 1;
-  writes(barrier, sizeof *barrier);
+  const std::uint64_t first_arrival = context::take_turn(&barrier->parties, Order::kAcqRel) + 1;
+  context::write(barrier, sizeof *barrier);
   *barrier = {first_arrival, parties};
   return 0;
 }
 
 int wait_at_barrier(Barrier* barrier) {
-  reads(barrier, sizeof *barrier);
+  context::read(barrier, sizeof *barrier);
   const auto [first_arrival, parties] = *barrier;
-  const std::uint64_t arrival = take_turn(&barrier->parties, Order::kAcqRel);
+  const std::uint64_t arrival = context::take_turn(&barrier->parties, Order::kAcqRel);
   const std::uint64_t missing = parties - 1 - (arrival - first_arrival) % parties;
   if (missing == 0) return PTHREAD_BARRIER_SERIAL_THREAD;
   do {
-    wait_in_library();
-    Action& action = propose_mark(Kind::kLoad, Operation::kWait, &barrier->parties);
+    context::note_library_wait();
+    Action& action = context::propose(Kind::kLoad, Operation::kWait);
     action.order = Order::kAcquire;
     action.internal = true;
-    program.act();
-  } while (program.self->value <= arrival + missing);
+  } while (context::perform_at(&barrier->parties, 0).value <= arrival + missing);
   return 0;
 }
 
 }  // namespace
 
 void add_waits(Interceptors& table) {
-  for (const char* name : {"pthread_cond_wait", "cnd_wait"}) table.event<wait_untimed>(name);
-  table.event<wait_on_condition>("pthread_cond_timedwait");
-  table.event<wait_on_clock>("pthread_cond_clockwait");
-  for (const char* name : {"pthread_cond_signal", "cnd_signal"}) table.event<notify_condition<false>>(name);
-  for (const char* name : {"pthread_cond_broadcast", "cnd_broadcast"}) table.event<notify_condition<true>>(name);
-  // Calls that pass through libstdc++ end a thread's stretch, so this one must not.
-  table.event<wait_with_lock>("_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE");
+  table.event({"pthread_cond_wait", "cnd_wait"}, wait_untimed);
+  table.event({"pthread_cond_timedwait"}, wait_on_condition);
+  table.event({"pthread_cond_clockwait"}, wait_on_clock);
+  table.event({"pthread_cond_signal", "cnd_signal"}, notify_condition<false>);
+  table.event({"pthread_cond_broadcast", "cnd_broadcast"}, notify_condition<true>);
+  // Calls that pass through libstdc++ end a thread's loop window, so this one must not.
+  table.event({"_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE"}, wait_with_lock);
 
-  table.event<wait_on_atomic>("__fencepost_wait");
-  table.event<notify<false>>("__fencepost_notify_one");
-  table.event<notify<true>>("__fencepost_notify_all");
-  table.plain<wait_in_library>("__fencepost_wait_in_library");
-  table.variadic("syscall", system_call);
+  table.event({"__fencepost_atomic_wait"}, wait_on_atomic);
+  table.event({"__fencepost_notify_one"}, notify<false>);
+  table.event({"__fencepost_notify_all"}, notify<true>);
+  table.plain({"__fencepost_wait_in_library"}, context::note_library_wait);
+  table.plain({"_ZNSt8__detail11__wait_implEPKvRNS_16__wait_args_baseE"}, wait_in_latch);
+  table.event({"syscall"}, system_call);
 
-  table.plain<wait_in_future>(
-      "_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_"
-      "ILl1ELl1000000000EEEE");
-  table.plain<wait_in_future>(
-      "_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_"
+  table.plain({"_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_"
+      "ILl1ELl1000000000EEEE"}, wait_in_future);
+  table.plain({"_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_"
       "steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_"
-      "IlS3_ILl1ELl1000000000EEEE");
-  table.plain<just_return<0>>("_ZNSt28__atomic_futex_unsigned_base19_M_futex_notify_allEPj");
+      "IlS3_ILl1ELl1000000000EEEE"}, wait_in_future);
+  table.plain({"_ZNSt28__atomic_futex_unsigned_base19_M_futex_notify_allEPj"}, just_return<0>);
 
-  table.event<initialize_barrier>("pthread_barrier_init");
-  table.event<wait_at_barrier>("pthread_barrier_wait");
+  table.event({"pthread_barrier_init"}, initialize_barrier);
+  table.event({"pthread_barrier_wait"}, wait_at_barrier);
 }
-
-// Outside a search, the waits of the standard library poll.
-FENCEPOST_EXPORT void __fencepost_wait(const void* /*object*/) { sched_yield(); }
-FENCEPOST_EXPORT void __fencepost_wait_in_library() { sched_yield(); }
-FENCEPOST_EXPORT void __fencepost_notify_one(const void* /*object*/) {}
-FENCEPOST_EXPORT void __fencepost_notify_all(const void* /*object*/) {}
 
 }  // namespace fencepost::checker

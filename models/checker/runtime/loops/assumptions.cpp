@@ -5,24 +5,35 @@
 namespace fencepost::checker {
 namespace {
 
-bool clashes(unsigned evidence) {
-  const auto has = [&](unsigned bits) { return (evidence & bits) == bits; };
-  const bool races_across_kinds =
-      has(kShared | kPlainlyRead | kAtomicallyWritten) && (has(kReadInDropped) || has(kReadInCut));
-  return !has(kSuspect) &&
-         (has(kShared | kReadInDropped | kOverwritten) || has(kShared | kReadInCut | kLooselyWritten) ||
-          has(kShared | kWrittenInRound) || has(kStoredInRound | kContended) || races_across_kinds);
+// Whether the evidence contradicts the assumption that nobody could tell if rounds were left out. It is a necessary
+// condition for each way of telling, so a false alarm here costs a pass and never a verdict.
+bool is_refuted(std::uint32_t evidence) {
+  const auto has = [&](std::uint32_t bits) { return (evidence & bits) == bits; };
+  if (has(kSuspect)) return false;  // The assumption has been given up for these bytes.
+
+  // A repeated store is idle only if no other write can come between it and the last.
+  if (has(kStoredInRound | kContended)) return true;
+  if (!has(kShared)) return false;
+  // Any access of another thread could race with a dropped write, or see it.
+  if (has(kWrittenInRound)) return true;
+  // A read that was taken back left no trace, so any plain write could have raced with it.
+  if (has(kReadInDropped | kOverwritten)) return true;
+  // A read in a round that was cut stays in the shadow memory, where a racing write meets it. That misses only a write
+  // which cannot come until the thread has left its loop, and which learns of that without synchronising.
+  if (has(kReadInCut | kLooselyWritten)) return true;
+  // A plain read also races with an atomic write.
+  return has(kPlainlyReadInRound | kAtomicallyWritten);
 }
 
 }  // namespace
 
-void Lessons::note(Address address, std::uint32_t evidence) {
+void SearchAssumptions::note(Address address, std::uint32_t evidence) {
   std::atomic<std::uint32_t>& known = entry(address);
   if ((known.load(std::memory_order_relaxed) & evidence) == evidence) return;
-  if (clashes(known.fetch_or(evidence) | evidence)) refuted_ = true;
+  if (is_refuted(known.fetch_or(evidence) | evidence)) refuted_ = true;
 }
 
-void Lessons::note_new_access(Address address, ThreadId thread, std::uint32_t evidence) {
+void SearchAssumptions::note_new_access(Address address, ThreadId thread, std::uint32_t evidence) {
   std::atomic<std::uint32_t>& known = entry(address);
   std::uint32_t old = known.load();
   while ((old & kAccessorBits) == 0 && !known.compare_exchange_weak(old, old | (thread + 1U))) {
@@ -31,29 +42,29 @@ void Lessons::note_new_access(Address address, ThreadId thread, std::uint32_t ev
   note(address, another ? evidence | kShared : evidence);
 }
 
-void Lessons::check(const Waits& entry) {
+void SearchAssumptions::check(const Waits& entry) {
   if (std::popcount(entry.waiters.load()) > 1 && entry.wanted > entry.kept) refuted_ = true;
 }
 
-void Lessons::note_waiter(Address address, ThreadId thread) {
+void SearchAssumptions::note_waiter(Address address, ThreadId thread) {
   Waits& entry = waits(address);
   if ((entry.waiters.load(std::memory_order_relaxed) & only(thread)) != 0) return;
   entry.waiters |= only(thread);
   check(entry);
 }
 
-void Lessons::ask_for_rounds(Address address, int count) {
+void SearchAssumptions::ask_for_rounds(Address address, int count) {
   Waits& entry = waits(address);
   for (int old = entry.wanted; old < count && !entry.wanted.compare_exchange_weak(old, count);) {
   }
   check(entry);
 }
 
-void Lessons::learn() {
+void SearchAssumptions::drop_refuted() {
   start_again = false;
   if (!refuted_.exchange(false)) return;
   for (std::atomic<std::uint32_t>& known : evidence_) {
-    if (clashes(known.load(std::memory_order_relaxed))) known |= kSuspect;
+    if (is_refuted(known.load(std::memory_order_relaxed))) known |= kSuspect;
   }
   for (Waits& entry : waits_) {
     if (std::popcount(entry.waiters.load()) > 1) entry.kept = entry.wanted;

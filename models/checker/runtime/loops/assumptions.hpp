@@ -1,4 +1,4 @@
-// What a search learns about a program that changes how it must be searched. All workers share it.
+// What a search assumes of a program, and its evidence on that. All workers share it.
 //
 // Several reductions are sound only for most programs, on conditions that take a whole search to check. So the search
 // assumes them and collects evidence. If that refutes an assumption, it starts again without it, and only a pass
@@ -8,49 +8,11 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 
 #include "models/checker/runtime/process/layout.hpp"
+#include "models/checker/runtime/process/shared_list.hpp"
 
 namespace fencepost::checker {
-
-/// For memory that several processes map.
-class SpinLock {
- public:
-  void lock() {
-    while (held_.test_and_set(std::memory_order_acquire)) {
-    }
-  }
-  void unlock() { held_.clear(std::memory_order_release); }
-
- private:
-  std::atomic_flag held_;
-};
-
-template <class T, std::size_t kCapacity>
-class SharedList {
- public:
-  [[nodiscard]] const T* begin() const { return items_.data(); }
-  [[nodiscard]] const T* end() const { return items_.data() + size(); }
-  [[nodiscard]] std::size_t size() const { return size_.load(std::memory_order_acquire); }
-
-  /// Returns the item's index, adding it if it is new, or kCapacity if the list is full.
-  std::size_t add(const T& item) {
-    const std::scoped_lock guard(lock_);
-    std::size_t index = 0;
-    while (index < size() && items_[index] != item) ++index;
-    if (index == size() && index < kCapacity) {
-      items_[index] = item;
-      size_.store(index + 1, std::memory_order_release);
-    }
-    return index;
-  }
-
- private:
-  SpinLock lock_;
-  std::atomic<std::size_t> size_;
-  std::array<T, kCapacity> items_;
-};
 
 /// Evidence about four bytes of memory, gathered over all executions. Unrelated addresses may share an entry, which
 /// costs time and never soundness.
@@ -64,22 +26,23 @@ enum Evidence : std::uint32_t {
   kReadInCut = 1U << 12U,       ///< Read in a round at which its thread was cut while the others went on.
   kWrittenInRound = 1U << 13U,  ///< Plainly written in a round of either kind, as if nobody else could see that.
   kStoredInRound = 1U << 14U,   ///< Stored again in a round, as if nobody had written in between.
-  kPlainlyRead = 1U << 15U,     ///< While others were running, as is the next.
-  kAtomicallyWritten = 1U << 16U,
-  kSuspect = 1U << 17U,  ///< The evidence clashed in an earlier pass: rounds get no benefit of the doubt.
+  kPlainlyReadInRound = 1U << 15U,  ///< In a round of either kind.
+  kAtomicallyWritten = 1U << 16U,  ///< While others were running.
+  kSuspect = 1U << 17U,  ///< An earlier pass refuted the assumption: rounds get no benefit of the doubt.
 };
 
-class Lessons {
+/// A location that is accessed in several sizes.
+struct MixedSizeWord {
+  Address address;
+  std::uint64_t size;
+  bool operator==(const MixedSizeWord&) const = default;
+};
+
+class SearchAssumptions {
  public:
-  static constexpr std::size_t kMaxContainers = 4096;
+  static constexpr std::size_t kMaxMixedSizeWords = 4096;
   static constexpr std::size_t kMaxBoundedLoops = 256;
 
-  /// A location that is accessed in several sizes.
-  struct Container {
-    Address address;
-    std::uint64_t size;
-    bool operator==(const Container&) const = default;
-  };
   struct Lineage {
     ThreadId parent;
     std::uint16_t birth;  ///< How many threads the parent had spawned before.
@@ -102,13 +65,13 @@ class Lessons {
   /// Whether the evidence so far refutes an assumption of this pass.
   [[nodiscard]] bool refuted() const { return refuted_.load(std::memory_order_relaxed); }
   /// Gives up the refuted assumptions. No worker may be running.
-  void learn();
+  void drop_refuted();
 
   /// Makes all workers abandon the pass, which cannot go on as it began.
   std::atomic<bool> start_again;
   /// A freed address was compared with, and the allocator would have handed it out again.
   std::atomic<bool> reuse_matters;
-  SharedList<Container, kMaxContainers> containers;
+  SharedList<MixedSizeWord, kMaxMixedSizeWords> mixed_size_words;
   SharedList<Address, kMaxBoundedLoops> bounded_loops;
   /// Thread i + 1 is at index i.
   SharedList<Lineage, kMaxThreads - 1> threads;

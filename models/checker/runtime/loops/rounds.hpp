@@ -1,65 +1,79 @@
-// Recognises, with no annotation, the rounds of a loop that the search can do without.
+// Recognises, with no annotation, the rounds of a loop that the search can do without. There are two kinds, idle and
+// superseded, and each has a file that gives its soundness condition.
 //
-// A round is idle if the thread is back at the same instruction with the same registers, stack and memory, and did
-// nothing that another thread could tell from doing nothing: reads, updates that keep the value, stores that repeat
-// its last, and balanced lock pairs. Taking such a round out of an execution leaves an execution.
-//
-// A round of a retry loop is superseded if the thread would be in the same state had its first load seen the later
-// value. That is found out by running it again from that load.
-//
-// Either argument is about atomic events. The plain accesses of a round could still race, or be seen; they are
-// assumed not to, and `Lessons` checks the assumption.
+// Either argument is about atomic events. The plain accesses of a round could still race, or be seen. They are assumed
+// not to, and SearchAssumptions checks that: see dropped_accesses.cpp.
 #pragma once
 
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/runtime.hpp"
 
 namespace fencepost::checker {
 
-class Rounds {
- public:
-  static bool can_be_in_round(const Action& action) {
-    return action.kind <= Kind::kFence || action.kind == Kind::kWait || action.kind == Kind::kWake;
+inline bool can_be_in_round(const Action& action) {
+  return action.kind <= Kind::kFence || action.kind == Kind::kWait || action.kind == Kind::kWake;
+}
+
+inline const Event& event_of(const Thread& thread, int index) {
+  const Graph& graph = runtime.scheduler.graph();
+  return graph[graph.events_of(thread.id())[static_cast<std::size_t>(index)]];
+}
+
+/// The thread's latest write to the same location, if it is among its last few accesses there.
+inline EventId own_last_write(const Graph& graph, const Event& event) {
+  constexpr int kFurthest = 8;
+  EventId id = event.own_previous_on_location;
+  for (int i = 0; id != kNoEvent && !graph[id].writes; ++i) id = i < kFurthest ? graph[id].own_previous_on_location : kNoEvent;
+  return id;
+}
+
+/// Where a thread's loop window starts after an event, if it started at `start` before. An event that changes what others
+/// can read is in no round. Lock operations may still cancel out.
+inline int window_start_after(const Graph& graph, const Event& event, int start) {
+  if (!can_be_in_round(event.action) || event.action.op == Op::kTakeTurn) return event.index + 1;
+  if (!event.writes || event.action.internal) return start;
+  if (event.action.kind == Kind::kUpdate) {
+    return event.value == graph.value_of(event.decision.source, event.action) ? start : event.index + 1;
   }
+  const EventId last = own_last_write(graph, event);
+  return last == kNoEvent || graph[last].value == event.value ? start : std::max(start, graph[last].index + 1);
+}
 
-  /// Where a thread's stretch starts after an event, if it started at `start` before.
-  static int start_after(const Graph& graph, const Event& event, int start) {
-    if (!can_be_in_round(event.action)) return event.index + 1;
-    if (!event.writes) return start;
-    if (event.action.internal) return event.action.op == Op::kAdd && event.action.size == 8 ? event.index + 1 : start;
-    if (event.action.kind == Kind::kUpdate) {
-      return event.value == graph.value_of(event.decision.source, event.action) ? start : event.index + 1;
-    }
-    const EventId last = own_last_write(graph, event);
-    return last == kNoEvent || graph[last].value == event.value ? start : std::max(start, graph[last].index + 1);
-  }
+/// No round that ends with the thread's last event before `end`, or later, starts before this index.
+int last_window_start(const Graph& graph, ThreadId thread, EventId end);
 
-  /// No round that ends with the thread's last event before `end`, or later, starts before this index.
-  static int earliest_start(const Graph& graph, ThreadId thread, EventId end);
+/// How many of the thread's events from this index on were of this kind and at this site. One call, such as a wait, may
+/// make events of several kinds.
+int visits_since(const Thread& thread, int index, Address site, Kind kind);
 
-  /// The index of the thread's last event before `index` that was at the site where it is now, or -1.
-  static int earlier_visit(const Thread& thread, int index);
+/// The index of the thread's last event before `index`, in its window, that was like its pending action. Or -1.
+int earlier_visit(const Thread& thread, int index);
 
-  /// The index from which `find` needs checkpoints, or -1 if it can find nothing.
-  static int first_needed(const Thread& thread, int earlier);
+/// Where a round could have begun, if a suspended thread has just ended one. Each is an index, or -1.
+struct RoundStarts {
+  int idle;
+  int superseded;
 
-  /// Ends the stretch if the thread has just released a lock on data that it changed and that others may look at.
-  static void check_unlock(Thread& thread);
-
-  /// The round that the suspended thread has just ended. `earlier` is its `earlier_visit`.
-  static Round find(Thread& thread, int earlier);
-
- private:
-  static EventId own_last_write(const Graph& graph, const Event& event) {
-    constexpr int kFurthest = 8;
-    EventId id = event.own_previous_on_location;
-    for (int i = 0; id != kNoEvent && !graph[id].writes; ++i)
-      id = i < kFurthest ? graph[id].own_previous_on_location : kNoEvent;
-    return id;
-  }
-
-  static Round idle_round(Thread& thread, int start);
-  static Round superseded_round(Thread& thread, int load);
-  static bool arrives_sooner(Thread& thread, int load, int later_read);
+  [[nodiscard]] int first() const { return idle < 0 || superseded < 0 ? std::max(idle, superseded) : std::min(idle, superseded); }
 };
+RoundStarts possible_round_starts(const Thread& thread);
+
+Round find_round(Thread& thread, const RoundStarts& starts);
+
+// In idle_rounds.cpp.
+/// The round from the event `start` on, if it is idle.
+Round idle_round(Thread& thread, int start);
+/// For a thread whose pending kWake could only lead it back to its wait.
+Round needless_wake(const Thread& thread);
+
+// In superseded_rounds.cpp.
+/// The load that a retry loop began with, or -1. `earlier` is the thread's `earlier_visit`.
+int opening_load(const Thread& thread, int earlier);
+Round superseded_round(Thread& thread, int load);
+
+// In dropped_accesses.cpp.
+/// Whether the accesses of the round from `start` on may be left out. If so, leaves the evidence that could refute it.
+bool may_drop_accesses(Thread& thread, int start, bool retractable);
+/// Whether the thread has just released a lock on data that it changed, and that others are known to look at.
+bool unlock_shows_changes(Thread& thread);
 
 }  // namespace fencepost::checker

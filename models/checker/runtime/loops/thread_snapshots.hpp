@@ -7,28 +7,24 @@
 
 namespace fencepost::checker {
 
-/// The first event that may still have its checkpoint, and start a round.
-inline int oldest_index(const Thread& thread) {
-  return std::max(thread.stretch.start, thread.performed() - Stretch::kLongestRound + 1);
-}
+void copy_state(const Thread& thread, ThreadSnapshot& snapshot);
 
-inline std::span<const LoggedAccess> accesses_since(const Thread& thread, const Checkpoint& checkpoint) {
-  return std::span(thread.stretch.accesses).subspan(checkpoint.accesses);
-}
-
-void copy_state(const Thread& thread, Checkpoint& checkpoint);
-
-/// Adds a checkpoint to the thread's stretch, which is watched from then on.
-void take_checkpoint(Thread& thread);
+/// Adds a snapshot to the thread's loop window, which is watched from then on.
+void take_snapshot(Thread& thread);
 
 void undo(std::span<const LoggedAccess> accesses);
-void rewind(Thread& thread, const Checkpoint& checkpoint);
 
-/// An atomic object may lie on a thread's stack, but is no part of that thread's state. Keeps its checkpoints in step.
-void share_with_checkpoints(const Locations::Object& object);
+/// Puts back the thread's activity, its action, its stack and the memory that it has plainly written.
+void rewind(Thread& thread, const ThreadSnapshot& snapshot);
 
-/// Whether the thread has the same next action, registers and stack, leaving aside what is dead.
-bool is_in_state(const Thread& thread, const Checkpoint& checkpoint);
+/// An atomic object may lie on a thread's stack, but is no part of that thread's state. Keeps its snapshots in step.
+void share_with_snapshots(const Locations::Object& object);
+
+/// Equal for a thread whenever `is_in_state` holds.
+std::uint64_t state_fingerprint(const Thread& thread);
+
+/// Whether the thread has the same next action, and the same live values and variables in all its frames.
+bool is_in_state(const Thread& thread, const ThreadSnapshot& snapshot);
 
 /// Whether one of the accesses is a write that has left memory other than it was before them all.
 bool changed_memory(std::span<const LoggedAccess> accesses, const LoggedAccess& access);

@@ -53,6 +53,7 @@ void Fiber::map(ThreadId thread) {
   if (real_thread_pointer_ == 0) {
     real_thread_pointer_ = active_thread_pointer_ = thread_pointer();
     errno_offset_ = address_of(&errno) - real_thread_pointer_;
+    frame_offset_ = address_of(&__fencepost_frame) - real_thread_pointer_;
   }
   const Address active = active_thread_pointer_;
   leave_all();
@@ -62,7 +63,8 @@ void Fiber::map(ThreadId thread) {
 
 void Fiber::reset(ThreadId thread, void (*body)()) {
   if (thread_pointer_ == 0) map(thread);
-  *pointer_to<int>(thread_pointer_ + errno_offset_) = 0;
+  error_number() = 0;
+  innermost_frame() = 0;
   for (const Module& module : program_modules()) {
     if (module.thread_local_size == 0) continue;
     std::byte* block = pointer_to(thread_locals(module).begin);

@@ -31,8 +31,11 @@ class Fiber {
     return {begin, begin + module.thread_local_size};
   }
 
+  [[nodiscard]] FrameLink& innermost_frame() const { return *pointer_to<FrameLink>(thread_pointer_ + frame_offset_); }
+
+  /// What `reset` starts afresh.
   void transfer(auto& archive, ThreadId thread) {
-    archive.values(context, *pointer_to<int>(thread_pointer_ + errno_offset_));
+    archive.values(context, error_number(), innermost_frame());
     archive.memory({address_of(context), layout::stack(thread).end});
     for (const Module& module : program_modules()) archive.memory(thread_locals(module));
   }
@@ -47,6 +50,7 @@ class Fiber {
     if (pointer != active_thread_pointer_) set_thread_pointer(active_thread_pointer_ = pointer);
   }
 
+  [[nodiscard]] int& error_number() const { return *pointer_to<int>(thread_pointer_ + errno_offset_); }
   void map(ThreadId thread);
 
   // The scheduler's own fiber has none, and runs with whichever was used last.
@@ -54,6 +58,7 @@ class Fiber {
   static inline Address active_thread_pointer_ = 0;
   static inline Address real_thread_pointer_ = 0;
   static inline Address errno_offset_ = 0;
+  static inline Address frame_offset_ = 0;
   static inline void (*body_)() = nullptr;
 };
 

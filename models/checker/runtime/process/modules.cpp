@@ -35,7 +35,10 @@ void read_dynamic_section(const Elf64_Dyn* dynamic, Address bias, Module& module
       Address* slot = pointer_to<Address>(bias + relocation.r_offset);
       // Lazily bound slots are the dynamic linker's to keep.
       if (type == kJumpSlot) module.data.begin = std::max(module.data.begin, address_of(slot + 1));
-      if ((type != kJumpSlot && kind != STT_FUNC && kind != STT_GNU_IFUNC) || *slot == 0) continue;
+      // A weak reference has no type if the library that the module was linked against lacked the function.
+      const bool is_function = type == kJumpSlot || kind == STT_FUNC || kind == STT_GNU_IFUNC ||
+                               (kind == STT_NOTYPE && symbol.st_shndx == SHN_UNDEF);
+      if (!is_function || *slot == 0) continue;
       module.links.push_back({pointer_to<char>(tags[DT_STRTAB]) + symbol.st_name, slot, symbol.st_shndx == SHN_UNDEF});
     }
   }
@@ -46,6 +49,7 @@ Module read_module(const dl_phdr_info& info) {
   const Elf64_Dyn* dynamic = nullptr;
   for (const Elf64_Phdr& header : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
     const Range range{info.dlpi_addr + header.p_vaddr, info.dlpi_addr + header.p_vaddr + header.p_memsz};
+    if (header.p_type == PT_LOAD) module.image = {module.image.end == 0 ? range.begin : module.image.begin, range.end};
     if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0) module.code = range;
     if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0) module.data = range;
     if (header.p_type == PT_GNU_RELRO) module.relocated = range;
@@ -61,13 +65,15 @@ Module read_module(const dl_phdr_info& info) {
   return module;
 }
 
+constexpr std::array<std::string_view, 3> kCxxLibraries = {"/libstdc++.so", "/libc++.so", "/libc++abi.so"};
+
 template <bool kOfProgram>
 std::vector<Module> read_modules() {
   std::vector<Module> modules;
   dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t /*size*/, void* found) {
         const std::string_view name = info->dlpi_name;
-        const bool is_programs = name.empty() || name.find("/libstdc++.so") != std::string_view::npos;
+        const bool is_programs = name.empty() || std::ranges::any_of(kCxxLibraries, [&](std::string_view library) { return name.find(library) != std::string_view::npos; });
         // The kernel's own module has a name but no file, and no links.
         if (is_programs ? kOfProgram : !kOfProgram && name.find('/') != std::string_view::npos) {
           static_cast<std::vector<Module>*>(found)->push_back(read_module(*info));

@@ -1,5 +1,5 @@
-// The two loaded modules whose state belongs to the checked program: its executable and its libstdc++. The runtime has
-// a private copy of the latter, and keeps the C library to itself.
+// The loaded modules whose state belongs to the checked program: its executable and its C++ library. The runtime has a
+// private copy of libstdc++, and keeps the C library to itself.
 #pragma once
 
 #include <elf.h>
@@ -21,6 +21,7 @@ struct Module {
     bool imported;
   };
 
+  Range image;  ///< All that was loaded.
   Range code;
   Range relocated;  ///< Read-only once the dynamic linker is done.
   Range data;       ///< All that the program can change.
@@ -32,8 +33,9 @@ struct Module {
   std::ptrdiff_t thread_local_offset = 0;  ///< From the thread pointer.
 };
 
-/// The executable, then libstdc++ if it is loaded.
+/// The executable comes first.
 const std::vector<Module>& program_modules();
+inline const Module& executable() { return program_modules().front(); }
 
 /// All the rest, such as the runtime and the C library.
 std::vector<Module> other_modules();

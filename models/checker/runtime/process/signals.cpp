@@ -6,8 +6,7 @@
 #include <cstring>
 #include <string>
 
-#include "models/checker/abi/assembly_trap.hpp"
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
 
@@ -17,43 +16,37 @@ namespace {
 constexpr suseconds_t kWatchdogTick = 10'000;
 constexpr int kTicksOfEndlessLoop = 100;
 
-void on_crash(int signal, siginfo_t* info, void* context) {
+void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   const Address address = address_of(info->si_addr);
-  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && program.snapshot.save_page(address)) return;
-  if (program.self == nullptr) {
+  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && runtime.state.globals.save_page(address)) return;
+  if (runtime.scheduler.running() == nullptr) {
     std::signal(signal, SIG_DFL);
     raise(signal);
   }
-  const Address pc = interrupted_at(*static_cast<ucontext_t*>(context));
-  if (signal == SIGILL && std::memcmp(pointer_to(pc), kAssemblyTrap.data(), kAssemblyTrap.size()) == 0) {
-    const std::string instruction = pointer_to<char>(pc + kAssemblyTrap.size());
-    program.give_up(Gap::Cause::kUnmodelled,
-                    "the instruction `" + instruction + "`, in inline assembly or an intrinsic");
-  }
   std::string message = strsignal(signal);
-  if (signal == SIGSEGV && layout::guard(program.self->id()).contains(address)) {
+  if (signal == SIGSEGV && layout::guard(running_thread().id()).contains(address)) {
     message = "stack overflow";
   } else if (signal == SIGSEGV && info->si_code != SI_KERNEL && address < static_cast<Address>(getpagesize())) {
     message = "null pointer dereference";
   } else if (signal == SIGILL || signal == SIGTRAP) {
     message = "trap or illegal instruction";
   }
-  program.fail(FaultKind::kCrash, message);
+  runtime.halts.fail(FaultKind::kCrash, message);
 }
 
 void on_watchdog_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   static std::uint64_t last_steps = 0;
   static int still_ticks = 0;
-  const bool moved = std::exchange(last_steps, program.steps) != program.steps;
-  still_ticks = moved || program.self == nullptr ? 0 : still_ticks + 1;
+  const bool moved = std::exchange(last_steps, runtime.scheduler.steps()) != runtime.scheduler.steps();
+  still_ticks = moved || runtime.scheduler.running() == nullptr ? 0 : still_ticks + 1;
   // Only the program's own code can be left at any instruction.
   const Address pc = interrupted_at(*static_cast<ucontext_t*>(context));
   // A loop that is known already need not be waited for again.
-  if (still_ticks < 2 || (still_ticks < kTicksOfEndlessLoop && program.self->endless_at != program.self->performed()))
+  if (still_ticks < 2 || (still_ticks < kTicksOfEndlessLoop && running_thread().endless_at != running_thread().performed()))
     return;
-  program.is_overdue = program.self->careful = true;
-  if (!program_modules().front().code.contains(pc)) return;
-  program.cut_endless_loop();
+  runtime.halts.is_overdue = running_thread().slow_path = true;
+  if (!executable().code.contains(pc)) return;
+  runtime.halts.cut_endless_loop();
 }
 
 void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {

@@ -5,7 +5,8 @@
 
 #include <cstdlib>
 
-#include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/library/threads.hpp"
+#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
 #include "models/checker/runtime/search/session.hpp"
@@ -25,7 +26,7 @@ struct {
 
 // Static constructors are part of every execution: they may allocate, and start threads.
 void* run_main(void* /*unused*/) {
-  for (const Address initializer : program_modules().front().initializers) {
+  for (const Address initializer : executable().initializers) {
     reinterpret_cast<Main*>(initializer)(entry.count, entry.arguments, environ);
   }
   exit_process(entry.main(entry.count, entry.arguments, environ));
@@ -60,8 +61,11 @@ FENCEPOST_EXPORT int __libc_start_main(Main* main, int count, char** arguments, 
 /// Checks one function of a program that is already running, as the body of a test. It does not return.
 FENCEPOST_EXPORT void __fencepost_check_body(void (*body)(void*), void* argument) {
   entry = {nullptr, 0, nullptr, body, argument};
-  program.runs_main = false;
+  runtime.options.runs_main = false;
   take_over(run_body);
 }
+
+/// A failure in such a body. A search diverts the call.
+FENCEPOST_EXPORT void __fencepost_fail(const char* /*message*/) { std::abort(); }
 
 }  // namespace fencepost::checker

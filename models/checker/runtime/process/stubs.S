@@ -15,13 +15,12 @@ fencepost_event_stubs:
   movq fencepost_caller(%rip), %r11
   movq (%rsp), %r10
   movq %r10, 0(%r11)
-  movq %rsp, 8(%r11)
+  leaq 8(%rsp), %r10
+  movq %r10, 8(%r11)
   movq %rbp, 16(%r11)
-  movq %rbx, 24(%r11)
-  movq %r12, 32(%r11)
-  movq %r13, 40(%r11)
-  movq %r14, 48(%r11)
-  movq %r15, 56(%r11)
+  movq __fencepost_frame@gottpoff(%rip), %r10
+  movq %fs:(%r10), %r10
+  movq %r10, 24(%r11)
   jmp *(fencepost_event_targets + 8 * index)(%rip)
   .set index, index + 1
   .endr
@@ -83,16 +82,11 @@ save_caller:
   ldr x16, [x16, :lo12:fencepost_caller]
   mov x9, sp
   stp x30, x9, [x16]
-  stp x29, x19, [x16, #16]
-  stp x20, x21, [x16, #32]
-  stp x22, x23, [x16, #48]
-  stp x24, x25, [x16, #64]
-  stp x26, x27, [x16, #80]
-  str x28, [x16, #96]
-  stp d8, d9, [x16, #104]
-  stp d10, d11, [x16, #120]
-  stp d12, d13, [x16, #136]
-  stp d14, d15, [x16, #152]
+  adrp x9, :gottprel:__fencepost_frame
+  ldr x9, [x9, :gottprel_lo12:__fencepost_frame]
+  mrs x10, tpidr_el0
+  ldr x9, [x10, x9]
+  stp x29, x9, [x16, #16]
   adrp x16, fencepost_event_targets
   add x16, x16, :lo12:fencepost_event_targets
   ldr x16, [x16, x17, lsl #3]

@@ -9,14 +9,12 @@
 #include <array>
 #include <cstddef>
 
+#include "models/checker/abi/frames.hpp"
 #include "models/checker/runtime/process/layout.hpp"
 
 namespace fencepost::checker {
 
 #if defined(__x86_64__)
-inline constexpr std::size_t kSavedRegisters = 5;
-inline constexpr unsigned kGuardBytesTested = 1;
-
 inline void set_thread_pointer(Address pointer) {
   constexpr unsigned long kHasFsBase = 2;  // Since Linux 5.9.
   constexpr int kSetFs = 0x1002;
@@ -38,9 +36,6 @@ inline Address interrupted_at(const ucontext_t& context) {
   return static_cast<Address>(context.uc_mcontext.gregs[REG_RIP]);
 }
 #else
-inline constexpr std::size_t kSavedRegisters = 18;
-inline constexpr unsigned kGuardBytesTested = 8;  // By GCC, before it initialises a static. Clang tests the first.
-
 inline void set_thread_pointer(Address pointer) { asm volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory"); }
 
 inline Address thread_pointer() {
@@ -52,12 +47,14 @@ inline Address thread_pointer() {
 inline Address interrupted_at(const ucontext_t& context) { return context.uc_mcontext.pc; }
 #endif
 
-/// All that a caller keeps across a call, apart from its stack.
+/// Where an interceptor was called from.
 struct Caller {
   Address pc;
-  Address stack_pointer;
+  Address stack_pointer;  ///< Before the call.
   Address frame_pointer;
-  std::array<Address, kSavedRegisters> registers;
+  FrameLink frame;  ///< The innermost record, which is the caller's own if it was instrumented.
+
+  bool operator==(const Caller&) const = default;
 };
 
 inline constexpr std::size_t kEventStubs = 256;
@@ -66,6 +63,8 @@ inline constexpr std::size_t kLibraryStubs = 2048;
 inline constexpr std::size_t kLibraryStubSize = 16;
 
 extern "C" {
+[[gnu::visibility("default"), gnu::tls_model("initial-exec")]] extern constinit thread_local FrameLink __fencepost_frame;
+
 /// Event stub i fills in *fencepost_caller, and goes on to fencepost_event_targets[i].
 void fencepost_event_stubs();
 extern Caller* fencepost_caller;

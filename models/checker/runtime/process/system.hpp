@@ -7,6 +7,9 @@
 #include <cstdio>
 #include <new>
 
+/// For the functions that checked code calls by name.
+#define FENCEPOST_EXPORT extern "C" __attribute__((visibility("default")))
+
 namespace fencepost::checker {
 
 /// Ends the process if a call failed. The command then reports that the search did not finish.

@@ -1,20 +1,22 @@
-// Tests whether a write depends on a read, by running their thread again with another value.
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/search/dependencies.hpp"
+
+#include "models/checker/runtime/runtime.hpp"
 
 namespace fencepost::checker {
 
-bool NativeProgram::depends(const Graph& graph, const BufferedLoad& race, Value value) {
+bool depends(const Graph& graph, const BufferedLoad& race, Value value) {
   const Event& onward = graph[race.onward];
-  graph_ = &graph;
-  reset();
-  purpose = Purpose::kWhatIf;
+  Scheduler& scheduler = runtime.scheduler;
+  const Halts& halts = runtime.halts;
+  scheduler.replay(graph, 0);
+  runtime.options.what_if = true;
   bool differs = false;
-  for (EventId id = 0; id <= race.onward && !halted_; ++id) {
+  for (EventId id = 0; id <= race.onward && !halts.halted(); ++id) {
     const Event& event = graph[id];
-    if (!event.in(onward.causes)) continue;
-    Thread& thread = threads[event.thread];
-    const Action& action = next(event.thread).action;
-    if (halted_) break;
+    if (!event.in(onward.porf)) continue;
+    Thread& thread = runtime.state.threads[event.thread];
+    const Action& action = scheduler.next(event.thread).action;
+    if (halts.halted()) break;
     const bool affected = event.thread == onward.thread && id > race.read;
     // Another address or another path orders all later writes. Another value orders only the write that takes it.
     const bool elsewhere = action.kind != event.action.kind || action.location != event.action.location;
@@ -23,16 +25,16 @@ bool NativeProgram::depends(const Graph& graph, const BufferedLoad& race, Value 
           affected && (elsewhere || action.operand != event.action.operand || action.expected != event.action.expected);
       break;
     }
-    apply(thread, event, id);
-    if (id == race.read) thread.value = value;
+    scheduler.apply(thread, id);
+    if (id == race.read) thread.result.value = value;
     if ((affected || id == race.read) && action.op == Op::kCas && !action.internal) {
-      thread.succeeded = thread.value == action.expected && event.decision.variant != kSpurious;
+      thread.result.succeeded = thread.result.value == action.expected && event.decision.variant != kSpurious;
     }
-    if (event.action.kind != Kind::kFinish) run(thread);
+    if (event.action.kind != Kind::kFinish) scheduler.run(thread);
   }
-  purpose = Purpose::kSearch;
+  runtime.options.what_if = false;
   // A bad address shows a dependency too. A failed assertion does not, since release builds have none.
-  return differs || (halted_ && halt.thread == onward.thread && halt.fault == FaultKind::kCrash);
+  return differs || (halts.halted() && halts.halt().thread == onward.thread && halts.halt().fault == FaultKind::kCrash);
 }
 
 }  // namespace fencepost::checker

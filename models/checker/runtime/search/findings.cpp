@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "models/checker/runtime/process/system.hpp"
-#include "models/checker/runtime/search/program_input.hpp"
 #include "models/checker/runtime/search/tracer.hpp"
 
 namespace fencepost::checker {
@@ -17,9 +16,9 @@ void copy_text(std::string_view from, Text& to) { to[from.copy(to.data(), to.siz
 
 }  // namespace
 
-Findings::Findings(Channel& channel, const std::string& channel_path, Lessons& lessons)
+Findings::Findings(Channel& channel, const std::string& channel_path, SearchAssumptions& assumptions)
     : results_(channel.results),
-      lessons_(lessons),
+      assumptions_(assumptions),
       shared_(make_shared_with_workers<Shared>()),
       outcomes_file_(open((channel_path + kOutcomesSuffix).c_str(), O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR)) {
   require(outcomes_file_ >= 0, "fencepost: open");
@@ -64,17 +63,17 @@ void Findings::forget_pass() {
   require(ftruncate(outcomes_file_, kept_outcomes_) == 0, "fencepost: ftruncate");
 }
 
-void Findings::report_gap(Gap::Cause cause, std::string_view message, const CallStack& stack) {
-  if (shared_.gap.exchange(true)) return;
-  results_.gap.cause = cause;
-  copy_text(message, results_.gap.message);
-  results_.gap.stack = stack;
+void Findings::report_incomplete(Incompleteness::Cause cause, std::string_view message, const CallStack& stack) {
+  if (shared_.incompleteness.exchange(true)) return;
+  results_.incompleteness.cause = cause;
+  copy_text(message, results_.incompleteness.message);
+  results_.incompleteness.stack = stack;
 }
 
 void Findings::report_load_buffering(const Graph& graph, const BufferedLoad& race) {
   if (shared_.load_buffering.exchange(true)) return;
   const auto tracer = std::make_unique<Tracer>(Halt{});
-  program.replay(graph, graph.size());
+  runtime.scheduler.replay(graph, graph.size());
   results_.load_buffering = {true, tracer->describe(graph, race.read), tracer->describe(graph, race.onward),
                              tracer->describe(graph, race.write)};
 }
@@ -85,33 +84,33 @@ void Findings::report_fault(const Graph& graph, EventId count) {
 }
 
 void Findings::record_fault(const Graph& graph, EventId count) {
-  encode({program.reuses_memory, record(graph, count), program_input.part_read()}, lessons_, results_.schedule);
+  encode({runtime.options.reuses_memory, record(graph, count), runtime.options.input.part_read()}, assumptions_, results_.schedule);
 }
 
 FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
-  const Run run = Sampler(program, graph, program.settings().model).replay(recording.steps);
-  if (run == Run::kEnded && classify(graph, program).type == Ending::kComplete) count_complete(program.output);
+  const Run run = Sampler(runtime.scheduler, graph, runtime.options.settings->model).replay(recording.steps);
+  if (run == Run::kEnded && classify(graph, runtime.scheduler).type == Ending::kComplete) count_complete(runtime.state.library.output);
   return fault_of(graph, run);
 }
 
 FaultKind fault_of(const Graph& graph, Run run) {
-  if (run != Run::kEnded) return program.halt.fault;
-  const Ending::Type ending = classify(graph, program).type;
+  if (run != Run::kEnded) return runtime.halts.halt().fault;
+  const Ending::Type ending = classify(graph, runtime.scheduler).type;
   if (ending == Ending::kDeadlock) return FaultKind::kDeadlock;
   return ending == Ending::kLivelock ? FaultKind::kLivelock : FaultKind::kNone;
 }
 
 void Findings::explain(const Recording& recording) {
-  const auto graph = std::make_unique<Graph>(program.settings().old_release_sequences);
-  program.reuses_memory = recording.reuses_memory;
-  program_input.set(recording.input);
-  program.begin_pass();
+  const auto graph = std::make_unique<Graph>(runtime.options.settings->old_release_sequences);
+  runtime.options.reuses_memory = recording.reuses_memory;
+  runtime.options.input.set(recording.input);
+  runtime.scheduler.begin_pass();
   // A first run shows which accesses clash, so that the second can look out for them. A debugger sees only one.
   Halt clash;
-  if (!program.settings().under_debugger) {
+  if (!runtime.options.settings->under_debugger) {
     const FaultKind kind = run_again(*graph, recording);
     if (kind == FaultKind::kNone) return;
-    if (kind == FaultKind::kDataRace || kind == FaultKind::kInvalidAccess) clash = program.halt;
+    if (kind == FaultKind::kDataRace || kind == FaultKind::kInvalidAccess) clash = runtime.halts.halt();
   }
   const auto tracer = std::make_unique<Tracer>(clash);
   Trace& trace = results_.trace;
@@ -119,14 +118,14 @@ void Findings::explain(const Recording& recording) {
   if (kind == FaultKind::kNone) return;
   tracer->write_trace(*graph, trace);
   trace.kind = kind;
-  if (program.halt.fault != FaultKind::kNone) copy_text(program.halt.message, trace.message);
-  if (program.halt.fault == FaultKind::kNone && program.settings().under_debugger) raise(SIGTRAP);
+  if (runtime.halts.halt().fault != FaultKind::kNone) copy_text(runtime.halts.halt().message, trace.message);
+  if (runtime.halts.halt().fault == FaultKind::kNone && runtime.options.settings->under_debugger) raise(SIGTRAP);
 }
 
 void Findings::explain_fault() {
-  if (const std::optional<Recording> recording = decode(results_.schedule, lessons_)) explain(*recording);
+  if (const std::optional<Recording> recording = decode(results_.schedule, assumptions_)) explain(*recording);
   if (results_.trace.kind == FaultKind::kNone) {
-    report_gap(Gap::Cause::kNondeterminism, "an execution met a fault, but not when it was run again");
+    report_incomplete(Incompleteness::Cause::kNondeterminism, "an execution met a fault, but not when it was run again");
   }
 }
 

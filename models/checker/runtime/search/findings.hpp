@@ -1,4 +1,4 @@
-// Tells the command what a search found: counts, outputs, gaps and the first fault.
+// Tells the command what a search found: counts, outputs, why it is incomplete, and the first fault.
 #pragma once
 
 #include <atomic>
@@ -7,7 +7,7 @@
 
 #include "models/checker/engine/ending.hpp"
 #include "models/checker/engine/load_buffering.hpp"
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/search/schedule.hpp"
 
 namespace fencepost::checker {
@@ -17,7 +17,7 @@ FaultKind fault_of(const Graph& graph, Run run);
 
 class Findings {
  public:
-  Findings(Channel& channel, const std::string& channel_path, Lessons& lessons);
+  Findings(Channel& channel, const std::string& channel_path, SearchAssumptions& assumptions);
 
   void count_complete(const std::string& output);
   void count_blocked() { ++blocked_; }
@@ -31,7 +31,7 @@ class Findings {
   void forget_pass();
 
   /// The first of each kind is kept.
-  void report_gap(Gap::Cause cause, std::string_view message, const CallStack& stack = {});
+  void report_incomplete(Incompleteness::Cause cause, std::string_view message, const CallStack& stack = {});
   void report_load_buffering(const Graph& graph, const BufferedLoad& race);
 
   /// Records the execution that the first `count` events make, in which the program met a fault.
@@ -44,7 +44,7 @@ class Findings {
   void explain(const Recording& recording);
 
   [[nodiscard]] bool has_fault() const { return shared_.fault.load(std::memory_order_relaxed); }
-  [[nodiscard]] bool has_gap() const { return shared_.gap.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool is_incomplete() const { return shared_.incompleteness.load(std::memory_order_relaxed); }
   [[nodiscard]] bool has_load_buffering() const { return shared_.load_buffering.load(std::memory_order_relaxed); }
   [[nodiscard]] bool must_end() const { return shared_.ended.load(std::memory_order_relaxed); }
   void end_search() { shared_.ended = true; }
@@ -53,14 +53,14 @@ class Findings {
   struct Shared {
     std::atomic<bool> ended;
     std::atomic<bool> fault;
-    std::atomic<bool> gap;
+    std::atomic<bool> incompleteness;
     std::atomic<bool> load_buffering;
   };
 
   FaultKind run_again(Graph& graph, const Recording& recording);
 
   Results& results_;
-  Lessons& lessons_;
+  SearchAssumptions& assumptions_;
   Shared& shared_;
   int outcomes_file_;
   std::uint64_t executions_ = 0;

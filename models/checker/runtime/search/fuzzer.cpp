@@ -8,7 +8,6 @@
 
 #include "models/checker/engine/input_chooser.hpp"
 #include "models/checker/runtime/process/system.hpp"
-#include "models/checker/runtime/search/program_input.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 using FuzzInput = std::vector<std::uint8_t>;
 
 Address site_of_event(const Event& event) {
-  return program.threads[event.thread].sites[static_cast<std::size_t>(event.index)];
+  return runtime.state.threads[event.thread].sites[static_cast<std::size_t>(event.index)];
 }
 
 // The two sites, and how the read came by the write: from its own thread, late, or failing for no reason.
@@ -24,7 +23,7 @@ std::size_t counter_for(const Graph& graph, EventId id) {
   const Event& read = graph[id];
   const EventId source = read.decision.source;
   const std::vector<EventId>& writes = graph.location(read.action.location).writes;
-  const auto rank = static_cast<std::size_t>(graph.rank(source));
+  const auto rank = static_cast<std::size_t>(graph.mo_index(source));
   const bool stale = rank < writes.size() && writes[rank] < id;
   const bool own = source != kNoEvent && graph[source].thread == read.thread;
   const unsigned how = (stale ? 1U : 0U) | (own ? 2U : 0U) | (read.writes ? 4U : 0U) | read.decision.variant * 8U;
@@ -54,7 +53,7 @@ class Fuzzer {
   void run_libfuzzer() {
     const Settings& settings = channel_.settings;
     void* const library = dlopen(settings.fuzz.library.data(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) return session_.findings().report_gap(Gap::Cause::kLimit, dlerror());
+    if (library == nullptr) return session_.findings().report_incomplete(Incompleteness::Cause::kLimit, dlerror());
     counters_ = static_cast<std::uint8_t*>(dlsym(library, "fencepost_counters"));
     using Callback = int(const std::uint8_t*, std::size_t);
     auto* const drive = reinterpret_cast<int (*)(int*, char***, Callback*)>(dlsym(library, "LLVMFuzzerRunDriver"));
@@ -88,8 +87,8 @@ class Fuzzer {
   void load(std::span<const std::uint8_t> input) {
     std::array<std::uint8_t, kProgramInputBytes> for_program{};
     chooser_.load(input, for_program);
-    program_input.set(for_program);
-    program.reuses_memory = chooser_.reuses_memory();
+    runtime.options.input.set(for_program);
+    runtime.options.reuses_memory = chooser_.reuses_memory();
   }
 
   void run(std::span<const std::uint8_t> input) {
@@ -100,7 +99,7 @@ class Fuzzer {
       if (session_.findings().has_fault()) shrink({input.begin(), input.end()});
       session_.finish();
     }
-    for (EventId id = 0; id < program.performed_events(); ++id) {
+    for (EventId id = 0; id < runtime.scheduler.performed_events(); ++id) {
       if (!(*graph)[id].reads()) continue;
       const std::size_t counter = counter_for(*graph, id);
       if (counters_ != nullptr) counters_[counter] = 1;
@@ -116,16 +115,16 @@ class Fuzzer {
     getrusage(RUSAGE_SELF, &usage);
     const std::uint32_t limit = channel_.settings.fuzz.memory_limit;
     if (usage.ru_maxrss / 1024 <= limit) return;
-    session_.findings().report_gap(Gap::Cause::kLimit, "it needs more than " + std::to_string(limit) + " MB");
+    session_.findings().report_incomplete(Incompleteness::Cause::kLimit, "it needs more than " + std::to_string(limit) + " MB");
     session_.finish();
   }
 
   // Runs an input without reporting anything.
   FaultKind probe(const FuzzInput& input, Graph& graph) {
     load(input);
-    const Run run = Sampler(program, graph, channel_.settings.model).sample(chooser_);
+    const Run run = Sampler(runtime.scheduler, graph, channel_.settings.model).sample(chooser_);
     // A thread may look stuck only because of an assumption that is already refuted.
-    return run == Run::kEnded && program.lessons().refuted() ? FaultKind::kNone : fault_of(graph, run);
+    return run == Run::kEnded && runtime.options.assumptions->refuted() ? FaultKind::kNone : fault_of(graph, run);
   }
 
   // Drops each directive, and each part of the background, that the fault does not need.
@@ -135,7 +134,7 @@ class Fuzzer {
     const auto try_instead = [&](const FuzzInput& simpler) {
       if (simpler == input || kind == FaultKind::kNone || channel_.stop || probe(simpler, *graph) != kind) return;
       input = simpler;
-      session_.findings().record_fault(*graph, program.performed_events());
+      session_.findings().record_fault(*graph, runtime.scheduler.performed_events());
     };
     constexpr std::ptrdiff_t kHeader = InputChooser::kHeader;
     constexpr std::ptrdiff_t kDirective = InputChooser::kDirective;

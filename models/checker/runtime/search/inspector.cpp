@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/checker/runtime/search/dependencies.hpp"
 #include "models/checker/runtime/search/other_times.hpp"
 
 namespace fencepost::checker {
@@ -15,7 +16,7 @@ std::uint64_t fingerprint(const Graph& graph, const BufferedLoad& race) {
   std::uint64_t hash = static_cast<std::uint64_t>(graph[race.read].index) * kMaxThreads + onward.thread;
   for (EventId id = race.onward; id != kNoEvent; id = graph[id].previous) {
     const Event& event = graph[id];
-    mix(hash, program.threads[event.thread].sites[static_cast<std::size_t>(event.index)]);
+    mix(hash, runtime.state.threads[event.thread].sites[static_cast<std::size_t>(event.index)]);
     mix(hash, event.action.location);
     mix(hash, static_cast<std::uint64_t>(event.action.operand));
     if (event.reads()) mix(hash, static_cast<std::uint64_t>(graph.value_read(event)));
@@ -36,14 +37,14 @@ bool has_dependency(const Graph& graph, const BufferedLoad& race) {
   // A comparison with a pointer turns on a value that the location has held.
   for (const EventId write : graph.location(read.location).writes) others.push_back(read.part_of(graph[write].value));
   return std::ranges::any_of(others, [&](Value value) {
-    return (value & read.bits()) != old && program.depends(graph, race, value & read.bits());
+    return (value & read.bits()) != old && depends(graph, race, value & read.bits());
   });
 }
 
 // Whether an attempt is a retry in a loop that takes other locks as well, as std::lock's does. Two such loops would
 // ask for ever more of each other's rounds.
 bool is_retry_with_locks(const Graph& graph, const Event& attempt) {
-  const std::vector<Address>& sites = program.threads[attempt.thread].sites;
+  const std::vector<Address>& sites = runtime.state.threads[attempt.thread].sites;
   bool has_locked = false;
   for (EventId id = attempt.previous; id != kNoEvent; id = graph[id].previous) {
     const Event& earlier = graph[id];
@@ -61,22 +62,22 @@ bool is_retry_with_locks(const Graph& graph, const Event& attempt) {
 void Inspector::look_for_failed_attempts(const Graph& graph) {
   const auto is_real_failure = [&](const Event& attempt) {
     return attempt.reads() && !attempt.writes && attempt.action.internal && attempt.decision.source != kNoEvent &&
-           graph[attempt.decision.source].thread != attempt.thread && !is_in_idle_round(graph, program, attempt) &&
+           graph[attempt.decision.source].thread != attempt.thread && !is_in_idle_round(graph, runtime.scheduler, attempt) &&
            !is_retry_with_locks(graph, attempt);
   };
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& attempt = graph[id];
-    if (!is_real_failure(attempt) || !is_in_idle_round(graph, program, graph[attempt.decision.source])) continue;
+    if (!is_real_failure(attempt) || !is_in_idle_round(graph, runtime.scheduler, graph[attempt.decision.source])) continue;
     // Each failure could need a round of its own.
     int failures = 0;
     for (EventId other = graph.location(attempt.action.location).latest; other != kNoEvent;
          other = graph[other].previous_on_location) {
       failures += static_cast<int>(is_real_failure(graph[other]));
     }
-    const Address lock = program.locations.address(attempt.action);
-    lessons_.note_waiter(lock, graph[attempt.decision.source].thread);
-    lessons_.note_waiter(lock, attempt.thread);
-    lessons_.ask_for_rounds(lock, failures);
+    const Address lock = runtime.state.locations.address(attempt.action);
+    assumptions_.note_waiter(lock, graph[attempt.decision.source].thread);
+    assumptions_.note_waiter(lock, attempt.thread);
+    assumptions_.ask_for_rounds(lock, failures);
   }
 }
 
@@ -88,14 +89,14 @@ void Inspector::note_contended_stores(const Graph& graph, EventId first) {
     const Event& next = graph[next_id];
     if (store.kind() != Kind::kStore || store.thread == next.thread) return;
     if (next.happens_before[store.thread] <= store.index + 1)
-      lessons_.note(program.locations.address(store.action), kContended);
+      assumptions_.note(runtime.state.locations.address(store.action), kContended);
   };
   for (EventId id = first; id < graph.size(); ++id) {
     const Event& write = graph[id];
     if (!write.writes || write.action.internal) continue;
     const Location& location = graph.location(write.action.location);
-    check(Graph::write_at(location, write.rank - 1), id);
-    if (write.rank < std::ssize(location.writes)) check(id, Graph::write_at(location, write.rank + 1));
+    check(Graph::write_at(location, write.mo_index - 1), id);
+    if (write.mo_index < std::ssize(location.writes)) check(id, Graph::write_at(location, write.mo_index + 1));
   }
 }
 
@@ -103,7 +104,7 @@ void Inspector::look_for_reuse(const Graph& graph) {
   // A pointer may carry a tag in its top bits, or be either half of a pair.
   const auto is_reusable = [](Value value) {
     constexpr Address kPointerBits = (Address{1} << 48U) - 1;
-    return std::ranges::any_of(program.reusable, [&](const Range& block) {
+    return std::ranges::any_of(runtime.state.reusable, [&](const Range& block) {
       return block.contains(static_cast<Address>(value) & kPointerBits) ||
              block.contains(static_cast<Address>(value >> 64U) & kPointerBits);
     });
@@ -111,7 +112,7 @@ void Inspector::look_for_reuse(const Graph& graph) {
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& event = graph[id];
     if (event.reads() && (is_reusable(event.action.expected) || is_reusable(graph.value_read(event)))) {
-      lessons_.reuse_matters = true;
+      assumptions_.reuse_matters = true;
       return;
     }
   }
@@ -140,46 +141,46 @@ void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
 // deadline has a twin in which that wait ran out.
 std::vector<Delays> Inspector::untried_delays() {
   std::vector<Delays> trials;
-  if (program.missed_a_deadline) return trials;
+  if (runtime.state.time_use.missed_a_deadline) return trials;
   std::uint64_t paths = 0;
-  for_each_thread(program.clock_readers, [&](ThreadId id) {
-    const Thread& thread = program.threads[id];
+  for_each_thread(runtime.state.time_use.readers, [&](ThreadId id) {
+    const Thread& thread = runtime.state.threads[id];
     std::uint64_t shape = id;
-    mix(shape, static_cast<std::uint64_t>(thread.clock.readings));
+    mix(shape, static_cast<std::uint64_t>(thread.counts.clock_readings));
     mix(paths, shape);
     for (const Address site : thread.sites) mix(paths, site);
-    if (thread.clock.readings == 1 || !is_new(shape)) return;
+    if (thread.counts.clock_readings == 1 || !is_new(shape)) return;
     constexpr int kMostReadings = 256;
-    for (int i = 0; i < std::min(thread.clock.readings, kMostReadings); ++i) trials.push_back({only(id), i});
+    for (int i = 0; i < std::min(thread.counts.clock_readings, kMostReadings); ++i) trials.push_back({only(id), i});
   });
   if (!is_new(paths)) return trials;
-  for_each_thread(program.clock_readers, [&](ThreadId id) { trials.push_back({only(id)}); });
-  if (!std::has_single_bit(program.clock_readers)) trials.push_back({program.clock_readers});
+  for_each_thread(runtime.state.time_use.readers, [&](ThreadId id) { trials.push_back({only(id)}); });
+  if (!std::has_single_bit(runtime.state.time_use.readers)) trials.push_back({runtime.state.time_use.readers});
   return trials;
 }
 
 void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   constexpr int kExecutionsToTry = 4;
-  // Only the first gap is reported.
-  const bool looks_for_gaps = complete && !findings_.has_gap();
-  const bool is_timed = looks_for_gaps && program.clock_readers != 0;
+  // Only the first incompleteness is reported.
+  const bool could_be_complete = complete && !findings_.is_incomplete();
+  const bool is_timed = could_be_complete && runtime.state.time_use.readers != 0;
   const bool tries_times = is_timed && times_tried_ < kExecutionsToTry;
   const std::vector<Delays> delays = is_timed ? untried_delays() : std::vector<Delays>{};
   note_contended_stores(graph, first);
   if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
-  if (!program.reusable.empty() && !lessons_.reuse_matters) look_for_reuse(graph);
-  if (looks_for_gaps && program.wake_counts.calls != 0 && depends_on_wake_counts(graph)) {
-    return findings_.report_gap(Gap::Cause::kUnmodelled, "the number of threads that a futex wake woke");
+  if (!runtime.state.reusable.empty() && !assumptions_.reuse_matters) look_for_reuse(graph);
+  if (could_be_complete && runtime.state.library.futex_wakes != 0 && depends_on_wake_counts(graph)) {
+    return findings_.report_incomplete(Incompleteness::Cause::kUnmodelled, "the number of threads that a futex wake woke");
   }
-  if (program.settings().model == Model::kCpp20 && !findings_.has_load_buffering())
+  if (runtime.options.settings->model == Model::kCpp20 && !findings_.has_load_buffering())
     look_for_load_buffering(graph, first);
   if (tries_times && depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
-    findings_.report_gap(Gap::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
+    findings_.report_incomplete(Incompleteness::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
   }
   if (!delays.empty() && depends_on_the_pace(graph, delays)) {
-    findings_.report_gap(Gap::Cause::kUnmodelled,
+    findings_.report_incomplete(Incompleteness::Cause::kUnmodelled,
                          "a branch on the time, which a thread that is held up would take the other way",
-                         {1, {Thread::pc_of(program.pace.last_late_place)}});
+                         {1, {Thread::pc_of(runtime.options.pace.last_late_place)}});
   }
 }
 

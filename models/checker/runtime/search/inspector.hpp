@@ -12,7 +12,7 @@ namespace fencepost::checker {
 
 class Inspector {
  public:
-  Inspector(Findings& findings, Lessons& lessons) : findings_(findings), lessons_(lessons) {}
+  Inspector(Findings& findings, SearchAssumptions& assumptions) : findings_(findings), assumptions_(assumptions) {}
 
   /// The events before `first` have been seen before. This may run the program again, so it must come last.
   void inspect(const Graph& graph, EventId first, bool complete);
@@ -26,7 +26,7 @@ class Inspector {
   bool is_new(std::uint64_t fingerprint);
 
   Findings& findings_;
-  Lessons& lessons_;
+  SearchAssumptions& assumptions_;
   std::vector<BufferedLoad> races_;
   std::unordered_set<std::uint64_t> tried_;
   int times_tried_ = 0;

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "models/checker/engine/sampler.hpp"
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 
 namespace fencepost::checker {
@@ -21,7 +21,7 @@ Address live_stack() {
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* data) {
         *static_cast<Address*>(data) = _Unwind_GetCFA(context);
-        return program_modules().front().code.contains(_Unwind_GetIP(context)) ? _URC_END_OF_STACK : _URC_NO_REASON;
+        return executable().code.contains(_Unwind_GetIP(context)) ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
       &lowest);
   return lowest;
@@ -31,13 +31,13 @@ Address live_stack() {
 class TimedRun final : public Observer {
  public:
   TimedRun(std::span<const RecordedStep> steps, Nanoseconds shift) {
-    const auto graph = std::make_unique<Graph>(program.settings().old_release_sequences);
-    program.epoch = kEpoch + shift;
-    program.observer = this;
+    const auto graph = std::make_unique<Graph>(runtime.options.settings->old_release_sequences);
+    runtime.options.start_time = kUsualStartTime + shift;
+    runtime.options.observer = this;
     fits = can_take(steps, *graph);
-    program.observer = nullptr;
-    program.epoch = kEpoch;
-    output = program.output;
+    runtime.options.observer = nullptr;
+    runtime.options.start_time = kUsualStartTime;
+    output = runtime.state.library.output;
     for (EventId id = 0; id < graph->size(); ++id) {
       if ((*graph)[id].writes) values.push_back(static_cast<std::uint64_t>((*graph)[id].value));
     }
@@ -63,7 +63,7 @@ class TimedRun final : public Observer {
   void keep_last_write() {
     const Range write = std::exchange(last_write_, {});
     // A write is announced before it is made, and by now its frame may be gone and the runtime's be there instead.
-    const bool on_stack = layout::stack(program.self->id()).contains(write.begin);
+    const bool on_stack = layout::stack(running_thread().id()).contains(write.begin);
     const bool is_gone = on_stack && write.begin < live_stack();
     if (write.size() != 0 && !is_gone)
       (on_stack ? stack_values : values)
@@ -86,7 +86,7 @@ bool differ_by(std::uint64_t early, std::uint64_t late, Nanoseconds seconds) {
 }  // namespace
 
 bool can_take(std::span<const RecordedStep> steps, Graph& graph) {
-  return Sampler(program, graph, program.settings().model).replay(steps) == Run::kEnded &&
+  return Sampler(runtime.scheduler, graph, runtime.options.settings->model).replay(steps) == Run::kEnded &&
          record(graph, graph.size()).size() == steps.size();
 }
 

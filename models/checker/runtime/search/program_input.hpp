@@ -29,6 +29,4 @@ class ProgramInput {
   std::ptrdiff_t read_ = 0;
 };
 
-inline ProgramInput program_input;
-
 }  // namespace fencepost::checker

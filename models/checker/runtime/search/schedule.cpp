@@ -5,7 +5,7 @@
 
 namespace fencepost::checker {
 
-void encode(const Recording& recording, const Lessons& lessons, Schedule& schedule) {
+void encode(const Recording& recording, const SearchAssumptions& assumptions, Schedule& schedule) {
   std::vector<std::uint8_t> bytes;
   const auto put = [&](std::uint64_t number) {
     for (; number >= 0x80; number >>= 7U) bytes.push_back(static_cast<std::uint8_t>(number | 0x80U));
@@ -14,15 +14,15 @@ void encode(const Recording& recording, const Lessons& lessons, Schedule& schedu
   put((recording.reuses_memory ? 1U : 0U) | (recording.input.empty() ? 0U : 2U));
   if (!recording.input.empty()) put(recording.input.size());
   for (const std::uint8_t byte : recording.input) put(byte);
-  const std::vector threads(lessons.threads.begin(), lessons.threads.end());
+  const std::vector threads(assumptions.threads.begin(), assumptions.threads.end());
   put(threads.size());
   for (const auto& [parent, birth] : threads) {
     put(parent);
     put(birth);
   }
-  const std::vector containers(lessons.containers.begin(), lessons.containers.end());
-  put(containers.size());
-  for (const auto& [address, size] : containers) {
+  const std::vector mixed_size_words(assumptions.mixed_size_words.begin(), assumptions.mixed_size_words.end());
+  put(mixed_size_words.size());
+  for (const auto& [address, size] : mixed_size_words) {
     put(address);
     put(size);
   }
@@ -36,7 +36,7 @@ void encode(const Recording& recording, const Lessons& lessons, Schedule& schedu
   std::copy_n(bytes.begin(), schedule.size, schedule.bytes.begin());
 }
 
-std::optional<Recording> decode(const Schedule& schedule, Lessons& lessons) {
+std::optional<Recording> decode(const Schedule& schedule, SearchAssumptions& assumptions) {
   std::size_t position = 0;
   bool malformed = false;
   const auto take = [&](std::uint64_t limit) -> std::uint64_t {
@@ -56,12 +56,12 @@ std::optional<Recording> decode(const Schedule& schedule, Lessons& lessons) {
   for (std::uint8_t& byte : recording.input) byte = static_cast<std::uint8_t>(take(256));
   const std::uint64_t threads = take(kMaxThreads) + 1;
   for (std::uint64_t i = 1; i < threads; ++i) {
-    lessons.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});
+    assumptions.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});
   }
-  for (std::uint64_t count = take(Lessons::kMaxContainers + 1); count > 0 && !malformed; --count) {
-    const Lessons::Container container{take(~Address{0}), take(sizeof(Value) + 1)};
-    malformed |= !std::has_single_bit(container.size);
-    lessons.containers.add(container);
+  for (std::uint64_t count = take(SearchAssumptions::kMaxMixedSizeWords + 1); count > 0 && !malformed; --count) {
+    const MixedSizeWord word{take(~Address{0}), take(sizeof(Value) + 1)};
+    malformed |= !std::has_single_bit(word.size);
+    assumptions.mixed_size_words.add(word);
   }
   while (position < schedule.size && !malformed) {
     const std::size_t id = recording.steps.size();

@@ -25,9 +25,9 @@ struct Recording {
 };
 
 /// Leaves the schedule empty if the execution does not fit.
-void encode(const Recording& recording, const Lessons& lessons, Schedule& schedule);
+void encode(const Recording& recording, const SearchAssumptions& assumptions, Schedule& schedule);
 
-/// Adds the threads and locations to `lessons`. Nothing, if the bytes are malformed.
-std::optional<Recording> decode(const Schedule& schedule, Lessons& lessons);
+/// Adds the threads and locations to `assumptions`. Nothing, if the bytes are malformed.
+std::optional<Recording> decode(const Schedule& schedule, SearchAssumptions& assumptions);
 
 }  // namespace fencepost::checker

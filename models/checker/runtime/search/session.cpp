@@ -14,8 +14,8 @@ namespace fencepost::checker {
 Session::Session(Channel& channel, const std::string& channel_path, void* (*main_routine)(void*))
     : channel_(channel),
       settings_(channel.settings),
-      lessons_(make_shared_with_workers<Lessons>()),
-      findings_(channel, channel_path, lessons_),
+      assumptions_(make_shared_with_workers<SearchAssumptions>()),
+      findings_(channel, channel_path, assumptions_),
       workers_(settings_.jobs),
       graph_(std::make_unique<Graph>(settings_.old_release_sequences)) {
   use_sites(channel);
@@ -23,39 +23,42 @@ Session::Session(Channel& channel, const std::string& channel_path, void* (*main
   divert_imports();
   catch_signals();
   if (!settings_.under_debugger) start_watchdog();
-  program.prepare(settings_, lessons_, main_routine);
-  program.begin_pass();
+  runtime.options.settings = &settings_;
+  runtime.options.assumptions = &assumptions_;
+  runtime.options.main_routine = main_routine;
+  runtime.state.globals.take(!settings_.under_debugger);
+  runtime.scheduler.begin_pass();
 }
 
 // Counts a run, and reports what it met. Returns whether it was a complete execution.
 bool Session::judge(Run run) {
-  if (program.gap.gap != Gap::Cause::kNone) {
-    findings_.report_gap(program.gap.gap, program.gap.message, program.gap.stack);
+  if (runtime.halts.noted().cause != Incompleteness::Cause::kNone) {
+    findings_.report_incomplete(runtime.halts.noted().cause, runtime.halts.noted().message, runtime.halts.noted().stack);
     // Each further execution could take as long.
-    if (program.met_endless_loop) findings_.end_search();
+    if (runtime.halts.met_endless_loop()) findings_.end_search();
   }
   if (run == Run::kHalted) {
-    if (program.halt.fault != FaultKind::kNone) {
-      findings_.report_fault(*graph_, program.performed_events());
-    } else if (program.halt.gap != Gap::Cause::kNone) {
-      findings_.report_gap(program.halt.gap, program.halt.message, program.halt.stack);
+    if (runtime.halts.halt().fault != FaultKind::kNone) {
+      findings_.report_fault(*graph_, runtime.scheduler.performed_events());
+    } else if (runtime.halts.halt().cause != Incompleteness::Cause::kNone) {
+      findings_.report_incomplete(runtime.halts.halt().cause, runtime.halts.halt().message, runtime.halts.halt().stack);
       findings_.end_search();
     }
     return false;
   }
-  const Ending ending = run == Run::kEnded ? classify(*graph_, program) : Ending{Ending::kBlocked};
+  const Ending ending = run == Run::kEnded ? classify(*graph_, runtime.scheduler) : Ending{Ending::kBlocked};
   if (ending.type == Ending::kComplete) {
-    findings_.count_complete(program.output);
+    findings_.count_complete(runtime.state.library.output);
     return true;
   }
   findings_.count_blocked();
   if (ending.spare_notifications > 0) {
-    lessons_.ask_for_rounds(program.locations.address(ending.location), ending.spare_notifications);
+    assumptions_.ask_for_rounds(runtime.state.locations.address(ending.location), ending.spare_notifications);
   }
   if (ending.type == Ending::kBlocked) return false;
   // A thread may look stuck only because of an assumption that is already refuted.
-  if (lessons_.refuted()) {
-    lessons_.start_again = true;
+  if (assumptions_.refuted()) {
+    assumptions_.start_again = true;
   } else {
     findings_.report_fault(*graph_, graph_->size());
   }
@@ -70,19 +73,19 @@ bool Session::must_stop() {
                       results.executions + (settings_.mode == Mode::kExhaustive ? 0 : results.blocked.load()) >=
                           settings_.max_executions;
   if (enough || channel_.stop.load(std::memory_order_relaxed)) {
-    findings_.report_gap(Gap::Cause::kStopped, "");
+    findings_.report_incomplete(Incompleteness::Cause::kStopped, "");
     findings_.end_search();
   }
-  return findings_.must_end() || lessons_.start_again.load(std::memory_order_relaxed);
+  return findings_.must_end() || assumptions_.start_again.load(std::memory_order_relaxed);
 }
 
 void Session::search_once() {
   constexpr unsigned kRunsBetweenEstimates = 256;
   graph_->truncate(0);
-  program.begin_pass();
+  runtime.scheduler.begin_pass();
   channel_.results.progress = 0;
-  Explorer explorer(program, *graph_, settings_.model);
-  Inspector inspector(findings_, lessons_);
+  Explorer explorer(runtime.scheduler, *graph_, settings_.model);
+  Inspector inspector(findings_, assumptions_);
   workers_.begin();
   while (explorer.next_branch() && !must_stop()) {
     const Run run = explorer.run();
@@ -106,11 +109,11 @@ void Session::search() {
   for (;;) {
     search_once();
     if (findings_.must_end()) return;
-    if (lessons_.start_again || lessons_.refuted()) {
-      lessons_.learn();
+    if (assumptions_.start_again || assumptions_.refuted()) {
+      assumptions_.drop_refuted();
       findings_.forget_pass();
-    } else if (lessons_.reuse_matters && !program.reuses_memory) {
-      program.reuses_memory = true;
+    } else if (assumptions_.reuse_matters && !runtime.options.reuses_memory) {
+      runtime.options.reuses_memory = true;
       findings_.keep_passes();
     } else {
       return;
@@ -120,28 +123,28 @@ void Session::search() {
 
 const Graph* Session::sample(Chooser& chooser) {
   for (;;) {
-    if (lessons_.start_again || lessons_.refuted()) {
-      lessons_.learn();
+    if (assumptions_.start_again || assumptions_.refuted()) {
+      assumptions_.drop_refuted();
       graph_->truncate(0);
-      program.begin_pass();
+      runtime.scheduler.begin_pass();
     }
     if (must_stop()) return nullptr;
-    judge(Sampler(program, *graph_, settings_.model).sample(chooser));
-    if (!lessons_.start_again) return findings_.must_end() ? nullptr : graph_.get();
+    judge(Sampler(runtime.scheduler, *graph_, settings_.model).sample(chooser));
+    if (!assumptions_.start_again) return findings_.must_end() ? nullptr : graph_.get();
   }
 }
 
 void Session::sample_randomly() {
   PriorityChooser chooser(settings_.seed);
   // Every other execution reuses freed memory.
-  while (sample(chooser) != nullptr) program.reuses_memory = !program.reuses_memory;
+  while (sample(chooser) != nullptr) runtime.options.reuses_memory = !runtime.options.reuses_memory;
 }
 
 void Session::replay() {
   channel_.results.schedule = settings_.schedule;
-  if (const std::optional<Recording> recording = decode(settings_.schedule, lessons_)) findings_.explain(*recording);
-  if (channel_.results.trace.kind == FaultKind::kNone && program.halt.gap != Gap::Cause::kNone) {
-    findings_.report_gap(program.halt.gap, program.halt.message, program.halt.stack);
+  if (const std::optional<Recording> recording = decode(settings_.schedule, assumptions_)) findings_.explain(*recording);
+  if (channel_.results.trace.kind == FaultKind::kNone && runtime.halts.halt().cause != Incompleteness::Cause::kNone) {
+    findings_.report_incomplete(runtime.halts.halt().cause, runtime.halts.halt().message, runtime.halts.halt().stack);
   }
 }
 

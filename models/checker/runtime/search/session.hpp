@@ -35,7 +35,7 @@ class Session {
 
   Channel& channel_;
   const Settings& settings_;
-  Lessons& lessons_;
+  SearchAssumptions& assumptions_;
   Findings findings_;
   Workers workers_;
   std::unique_ptr<Graph> graph_;

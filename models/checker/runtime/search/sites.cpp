@@ -4,7 +4,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
 
@@ -33,7 +33,7 @@ std::unordered_map<Site, KnownSite, SiteHash> known_sites;
 
 Site site_of(const Thread& thread, const Action& action) {
   Site site{.pc = {thread.caller.pc}, .operation = thread.operation, .order = action.order, .failure = action.failure};
-  const Range code = program_modules().front().code;
+  const Range code = executable().code;
   Address frame = thread.caller.frame_pointer;
   for (Address& pc : std::span(site.pc).subspan(1)) {
     if (!layout::stack(thread.id()).contains(frame) || !code.contains(pointer_to<Address>(frame)[1])) break;
@@ -49,7 +49,7 @@ void report(const Site& site) {
   if (std::ranges::count(std::span(results.sites).first(results.site_count), site) != 0) return;
   if (results.site_count == kMaxSites) {
     guard.unlock();
-    program.give_up(Gap::Cause::kLimit, "the program has more than 8,192 atomic sites");
+    runtime.halts.give_up(Incompleteness::Cause::kLimit, "the program has more than 8,192 atomic sites");
   }
   results.sites[results.site_count++] = site;
 }
@@ -65,9 +65,9 @@ void use_sites(Channel& channel) {
 }
 
 void apply_reordering(Action& action) {
-  const Site site = site_of(*program.self, action);
+  const Site site = site_of(running_thread(), action);
   KnownSite& known = known_sites.try_emplace(site, site.order, site.failure).first->second;
-  if (program.purpose == NativeProgram::Purpose::kSearch && !std::exchange(known.reported, true)) report(site);
+  if (!runtime.options.what_if && !std::exchange(known.reported, true)) report(site);
   action.order = known.order;
   action.failure = known.failure;
 }

@@ -6,7 +6,7 @@
 
 #include "models/checker/engine/ending.hpp"
 #include "models/checker/engine/memory_model.hpp"
-#include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/library/threads.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 
 namespace fencepost::checker {
@@ -25,7 +25,7 @@ EventId notification_for(const Graph& graph, EventId wake) {
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& notify = graph[id];
     if (notify.kind() != Kind::kNotify || notify.action.location != graph[wake].action.location) continue;
-    if (!notify.in(graph[wait].causes) && !graph[wake].in(notify.causes)) return id;
+    if (!notify.in(graph[wait].porf) && !graph[wake].in(notify.porf)) return id;
   }
   return kNoEvent;
 }
@@ -35,12 +35,12 @@ Operation outcome_of(const Graph& graph, EventId id, Operation proposed) {
   if (proposed == Operation::kCas && !event.writes) {
     return event.decision.variant == kSpurious ? Operation::kSpuriousCasFailure : Operation::kFailedCas;
   }
-  if (event.action.op == Op::kBeginOnce && !event.writes) return Operation::kSpin;
+  if (event.action.op == Op::kBeginOnce && !event.writes) return Operation::kHidden;
   if ((proposed == Operation::kLock || proposed == Operation::kAcquirePermit) && !event.writes)
     return Operation::kFailedLock;
   if (proposed != Operation::kWake) return proposed;
   if (event.action.timed && event.decision.variant == kTimedOut) return Operation::kTimeout;
-  if (!event.action.timed && event.decision.variant == kStaysAsleep) return Operation::kSpin;
+  if (!event.action.timed && event.decision.variant == kStaysAsleep) return Operation::kHidden;
   return notification_for(graph, id) != kNoEvent ? Operation::kWake : Operation::kSpuriousWake;
 }
 
@@ -48,7 +48,7 @@ Operation outcome_of(const Graph& graph, EventId id, Operation proposed) {
 EventId missed_by(const Graph& graph, EventId id) {
   const Event& read = graph[id];
   const std::vector<EventId>& writes = graph.location(read.action.location).writes;
-  for (auto i = writes.size(); i-- > static_cast<std::size_t>(graph.rank_reached(read));) {
+  for (auto i = writes.size(); i-- > static_cast<std::size_t>(graph.mo_index_reached(read));) {
     if (writes[i] < id && graph[writes[i]].action.overlaps(read.action)) return writes[i];
   }
   return kNoEvent;
@@ -61,12 +61,12 @@ Place Tracer::place_of(Address address, std::size_t size) const {
   place.address = address;
   place.size = static_cast<std::uint32_t>(size);
   if (!layout::kAll.contains(address)) {
-    const bool global = address >= program_modules().front().code.begin && address < program_modules().front().data.end;
+    const bool global = address >= executable().code.begin && address < executable().data.end;
     place.storage = global ? Place::Storage::kGlobal : Place::Storage::kOther;
     return place;
   }
   place.thread = layout::owner(address);
-  Thread& owner = program.threads[place.thread];
+  Thread& owner = runtime.state.threads[place.thread];
   if (layout::stack(place.thread).contains(address)) {
     place.storage = Place::Storage::kStack;
     for (const Frame& frame : frames_[place.thread]) {
@@ -83,7 +83,7 @@ Place Tracer::place_of(Address address, std::size_t size) const {
   } else {
     place.storage =
         layout::thread_locals(place.thread).contains(address) ? Place::Storage::kThreadLocal : Place::Storage::kOther;
-    place.base = owner.fiber.thread_locals() + static_cast<Address>(program_modules().front().thread_local_offset);
+    place.base = owner.fiber.thread_locals() + static_cast<Address>(executable().thread_local_offset);
   }
   return place;
 }
@@ -95,7 +95,7 @@ Step Tracer::step_at(const Thread& thread, Operation operation, Address address,
         if (_Unwind_GetRegionStart(context) == reinterpret_cast<Address>(&run_thread)) return _URC_END_OF_STACK;
         const Address pc = _Unwind_GetIP(context);
         const Address frame_pointer =
-            program_modules().front().code.contains(pc) ? _Unwind_GetGR(context, kFramePointerColumn) : 0;
+            executable().code.contains(pc) ? _Unwind_GetGR(context, kFramePointerColumn) : 0;
         static_cast<std::vector<Frame>*>(data)->push_back({pc, _Unwind_GetCFA(context), frame_pointer});
         return _URC_NO_REASON;
       },
@@ -110,52 +110,49 @@ Step Tracer::step_at(const Thread& thread, Operation operation, Address address,
 }
 
 void Tracer::noted(Operation operation, Address address, std::size_t size) {
-  const Thread& thread = *program.self;
+  const Thread& thread = running_thread();
   notes_.push_back(
-      {step_at(thread, operation, address, size), program.performed_events(), thread.performed(), program.steps});
+      {step_at(thread, operation, address, size), runtime.scheduler.performed_events(), thread.performed(), runtime.scheduler.steps()});
 }
 
 void Tracer::arrived(Thread& thread) {
   // These were made in a round that has been taken back.
   std::erase_if(notes_, [&](const Note& note) {
-    return note.step.thread == thread.id() && note.date >= thread.performed() && note.turn != program.steps;
+    return note.step.thread == thread.id() && note.epoch >= thread.performed() && note.turn != runtime.scheduler.steps();
   });
-  const Action& action = program.pending_action(thread.id());
-  const bool located = thread.object != nullptr && thread.volatile_access.size == 0;
-  Step step = step_at(thread, thread.operation, located ? program.locations.address(action) : 0,
+  const Action& action = runtime.scheduler.pending_action(thread);
+  const bool located = thread.object != nullptr;
+  Step step = step_at(thread, thread.operation, located ? runtime.state.locations.address(action) : 0,
                       located && thread.object->size != 0 ? action.size : 0);
   step.order = action.order;
   step.other = action.other;
   std::vector<Step>& arrivals = arrivals_[thread.id()];
   arrivals.resize(std::max(arrivals.size(), static_cast<std::size_t>(thread.performed()) + 1));
-  Step& slot = arrivals[static_cast<std::size_t>(thread.performed())];
-  // A volatile store was announced where it stands in the source.
-  if (thread.deferred) step.stack = slot.stack;
-  slot = step;
+  arrivals[static_cast<std::size_t>(thread.performed())] = step;
 }
 
 void Tracer::accessed(Thread& thread, Address address, std::size_t size, AccessType type) {
-  if (clash_.fault == FaultKind::kNone || clash_.address - address >= size) return;
-  const Shadow::Record& earlier = clash_.earlier;
-  const bool is_earlier = thread.id() == earlier.thread && thread.performed() == earlier.date &&
+  if (halt_.fault == FaultKind::kNone || halt_.clash.address - address >= size) return;
+  const Shadow::Record& earlier = halt_.clash.earlier;
+  const bool is_earlier = thread.id() == earlier.thread && thread.performed() == earlier.epoch &&
                           is_write(type) == is_write(earlier.type) && is_atomic(type) == is_atomic(earlier.type) &&
                           (type == AccessType::kFree) == (earlier.type == AccessType::kFree);
-  if (!is_earlier && thread.id() != clash_.thread) return;
+  if (!is_earlier && thread.id() != halt_.thread) return;
   Operation operation = is_write(type) ? Operation::kPlainWrite : Operation::kPlainRead;
   if (type == AccessType::kFree) operation = Operation::kFree;
   if (is_atomic(type)) operation = thread.operation;
   // Of a long copy, only the part that clashes is named.
   if (size > sizeof(Value) && type != AccessType::kFree) {
-    size = std::min<std::size_t>(clash_.size, address + size - clash_.address);
-    address = clash_.address;
+    size = std::min<std::size_t>(halt_.clash.size, address + size - halt_.clash.address);
+    address = halt_.clash.address;
   }
-  Access access{step_at(thread, operation, address, size), program.performed_events(), thread.performed(),
+  Access access{step_at(thread, operation, address, size), runtime.scheduler.performed_events(), thread.performed(),
                 is_atomic(type)};
-  if (access.atomic) access.step.order = program.pending_action(thread.id()).order;
-  // A block is freed once, so a second free with the same date is the later access.
-  const bool frees_again = earlier_ && type == AccessType::kFree && program.steps == earlier_steps_;
+  if (access.atomic) access.step.order = runtime.scheduler.pending_action(thread).order;
+  // A block is freed once, so a second free with the same epoch is the later access.
+  const bool frees_again = earlier_ && type == AccessType::kFree && runtime.scheduler.steps() == earlier_steps_;
   (is_earlier && !frees_again ? earlier_ : later_) = access;
-  if (is_earlier) earlier_steps_ = program.steps;
+  if (is_earlier) earlier_steps_ = runtime.scheduler.steps();
 }
 
 Step Tracer::describe(const Graph& graph, EventId id) const {
@@ -172,7 +169,7 @@ Step Tracer::describe(const Graph& graph, EventId id) const {
 }
 
 Step Tracer::stuck_step(const Graph& graph, ThreadId thread) const {
-  const Pending& pending = program.next(thread);
+  const Pending& pending = runtime.scheduler.next(thread);
   if (const EventId wait = sleeps_in(graph, thread, pending); wait != kNoEvent) return describe(graph, wait);
   Step step = arrivals_[thread][graph.events_of(thread).size()];
   if (const Round round = last_round(graph, thread, pending); round.type != Round::kNone) {
@@ -188,7 +185,7 @@ Step Tracer::stuck_step(const Graph& graph, ThreadId thread) const {
 
 void Tracer::write_trace(const Graph& graph, Trace& trace) const {
   const EventId count =
-      std::min(graph.size(), program.halt.fault != FaultKind::kNone ? program.performed_events() : graph.size());
+      std::min(graph.size(), runtime.halts.halt().fault != FaultKind::kNone ? runtime.scheduler.performed_events() : graph.size());
   std::vector<Step> steps;
   std::vector<std::int32_t> step_of(static_cast<std::size_t>(count), Step::kInitial);
   const auto step_for = [&](EventId id) {
@@ -202,7 +199,7 @@ void Tracer::write_trace(const Graph& graph, Trace& trace) const {
   const auto event_for = [&](const std::optional<Access>& access) {
     if (!access || !access->atomic) return kNoEvent;
     const std::vector<EventId>& events = graph.events_of(access->step.thread);
-    const auto index = static_cast<std::size_t>(access->date);
+    const auto index = static_cast<std::size_t>(access->epoch);
     return index < events.size() && events[index] < count ? events[index] : kNoEvent;
   };
 
@@ -211,12 +208,11 @@ void Tracer::write_trace(const Graph& graph, Trace& trace) const {
     if (earlier_ && event_for(earlier_) == kNoEvent && std::min(earlier_->position, count) == id)
       trace.earlier = append(earlier_->step);
     for (const Note& note : notes_) {
-      if (note.position == id && note.date <= program.threads[note.step.thread].performed()) append(note.step);
+      if (note.position == id && note.epoch <= runtime.state.threads[note.step.thread].performed()) append(note.step);
     }
     if (id == count || graph[id].parked) continue;
     Step step = describe(graph, id);
-    // The runtime's own steps, such as taking a turn at output, are no part of the story.
-    if (step.operation == Operation::kSpin) continue;
+    if (step.operation == Operation::kHidden) continue;
     if (graph[id].reads() && graph[id].action.op != Op::kOverwrite) {
       step.source = step_for(graph[id].decision.source);
       if (const EventId missed = missed_by(graph, id); step_for(missed) != Step::kInitial)
@@ -249,16 +245,16 @@ void Tracer::write_trace(const Graph& graph, Trace& trace) const {
   }
 
   trace.stuck_count = 0;
-  if (program.halt.fault == FaultKind::kNone) {
+  if (runtime.halts.halt().fault == FaultKind::kNone) {
     for_each_thread(graph.spawned() & ~graph.finished(),
                     [&](ThreadId thread) { trace.stuck[trace.stuck_count++] = stuck_step(graph, thread); });
   } else {
-    trace.thread = program.halt.thread;
-    trace.stack = program.halt.stack;
+    trace.thread = runtime.halts.halt().thread;
+    trace.stack = runtime.halts.halt().stack;
   }
   trace.possible_on_x86 = machine_can_run(graph, 0, true);
-  trace.output_size = static_cast<std::uint32_t>(std::min(program.output.size(), trace.output.size()));
-  std::copy(program.output.end() - trace.output_size, program.output.end(), trace.output.begin());
+  trace.output_size = static_cast<std::uint32_t>(std::min(runtime.state.library.output.size(), trace.output.size()));
+  std::copy(runtime.state.library.output.end() - trace.output_size, runtime.state.library.output.end(), trace.output.begin());
 }
 
 }  // namespace fencepost::checker

@@ -7,17 +7,17 @@
 #include <vector>
 
 #include "models/checker/engine/load_buffering.hpp"
-#include "models/checker/runtime/execution/native_program.hpp"
+#include "models/checker/runtime/runtime.hpp"
 
 namespace fencepost::checker {
 
 class Tracer final : public Observer {
  public:
-  /// `clash` is the race or invalid access that the execution is known to end in, if it does.
-  explicit Tracer(Halt clash) : clash_(std::move(clash)) { program.observer = this; }
+  /// `halt` is the race or invalid access that the execution is known to end in, if it does.
+  explicit Tracer(Halt halt) : halt_(std::move(halt)) { runtime.options.observer = this; }
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
-  ~Tracer() override { program.observer = nullptr; }
+  ~Tracer() override { runtime.options.observer = nullptr; }
 
   void arrived(Thread& thread) override;
   void accessed(Thread& thread, Address address, std::size_t size, AccessType type) override;
@@ -39,13 +39,13 @@ class Tracer final : public Observer {
   struct Note {
     Step step;
     EventId position;
-    int date;
-    std::uint64_t turn;  // NativeProgram::steps, which stands still while a thread runs.
+    int epoch;
+    std::uint64_t turn;  // Scheduler::steps, which stands still while a thread runs.
   };
   struct Access {
     Step step;
     EventId position;  // How many events had been performed.
-    int date;
+    int epoch;
     bool atomic;
   };
 
@@ -53,7 +53,7 @@ class Tracer final : public Observer {
   [[nodiscard]] Place place_of(Address address, std::size_t size) const;
   [[nodiscard]] Step stuck_step(const Graph& graph, ThreadId thread) const;
 
-  Halt clash_;
+  Halt halt_;
   std::array<std::vector<Step>, kMaxThreads> arrivals_;  // By the index of the event.
   std::array<std::vector<Frame>, kMaxThreads> frames_;
   std::unordered_map<Address, CallStack> allocations_;

@@ -12,15 +12,13 @@ namespace fencepost::checker {
 struct WakeCounts {
   static constexpr int kEveryCall = -1;
 
-  /// The result of a wake of at most `asked` threads.
-  std::uint32_t next(std::uint32_t asked) {
-    const int call = calls++;
+  /// The result of the execution's wake with this number, of at most `asked` threads.
+  std::uint32_t of(int call, std::uint32_t asked) {
     if (chosen != call && chosen != kEveryCall) return 0;
     could_be_more |= asked > woken;
     return std::min(asked, woken);
   }
 
-  int calls = 0;  ///< In this execution.
   int chosen = kEveryCall;
   std::uint32_t woken = 0;  ///< By the chosen call.
   bool could_be_more = false;

@@ -1,0 +1,90 @@
+// The functions that the pass makes checked code call, and that the runtime provides. Outside a search they do what the
+// code that they replace would have done.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "models/checker/engine/action.hpp"
+
+namespace fencepost::checker {
+
+/// Every object file that the pass has instrumented holds this text. The number changes with anything in abi/.
+inline constexpr std::string_view kInstrumentedMark = "instrumented for fencepost ABI 2.";
+
+/// The exit status with which the compiler refuses a standard library, after saying why in one line.
+inline constexpr int kUntestedLibraryStatus = 86;
+
+/// All about an atomic operation that the compiler knows. It is passed as one 64-bit integer.
+struct alignas(std::uint64_t) AtomicForm {
+  std::uint8_t size = 0;
+  Order order = Order::kRelaxed;
+  Order failure = Order::kRelaxed;
+  Op op = Op::kExchange;
+  std::uint32_t weak = 0;
+};
+static_assert(sizeof(AtomicForm) == sizeof(std::uint64_t));
+
+/// A value of up to 16 bytes, in the two registers in which both machines pass and return it.
+struct Halves {
+  std::uint64_t low;
+  std::uint64_t high;
+
+  static Halves of(Value value) { return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64U)}; }
+  [[nodiscard]] Value joined() const { return Value{high} << 64U | low; }
+};
+
+/// What the time of a timed wait is measured from. The first two have the values of their clocks' ids.
+enum class TimeOrigin : std::int32_t { kSystemClock = 0, kSteadyClock = 1, kNow };
+
+extern "C" {
+// Each comes before the plain access that it announces.
+void __fencepost_read1(const void* at);
+void __fencepost_read2(const void* at);
+void __fencepost_read4(const void* at);
+void __fencepost_read8(const void* at);
+void __fencepost_read(const void* at, std::size_t size);
+void __fencepost_write1(void* at);
+void __fencepost_write2(void* at);
+void __fencepost_write4(void* at);
+void __fencepost_write8(void* at);
+void __fencepost_write(void* at, std::size_t size);
+void __fencepost_write_vptr(void* at, const void* table);
+
+// Each stands in place of the operation.
+Halves __fencepost_atomic_load(void* at, AtomicForm form);
+void __fencepost_atomic_store(void* at, AtomicForm form, Halves value);
+Halves __fencepost_atomic_update(void* at, AtomicForm form, Halves operand);
+/// Returns the value read. If that is the expected one, a weak CAS must go on to ask whether it failed all the same.
+Halves __fencepost_atomic_cas(void* at, AtomicForm form, Halves desired, Halves expected);
+int __fencepost_cas_failed_spuriously();
+void __fencepost_atomic_fence(AtomicForm form);
+Halves __fencepost_volatile_load(void* at, AtomicForm form);
+void __fencepost_volatile_store(void* at, AtomicForm form, Halves value);
+
+// The standard library's waits, by the standard's wording: see instrument/summaries.cpp.
+/// `order` is a std::memory_order.
+void __fencepost_atomic_wait(void* at, std::size_t size, Halves old, int order);
+void __fencepost_notify_one(void* at);
+void __fencepost_notify_all(void* at);
+/// Marks the loop that calls it as a blocking wait, whose being stuck is a deadlock rather than a livelock.
+void __fencepost_wait_in_library();
+void __fencepost_semaphore_acquire(void* count);
+int __fencepost_semaphore_try_acquire(void* count);
+int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, double nanoseconds);
+void __fencepost_semaphore_release(void* count, std::ptrdiff_t permits);
+/// A timed wait's reading of a clock: to turn a duration into a deadline, or to see whether the deadline has passed.
+std::int64_t __fencepost_wait_begins(TimeOrigin clock);
+std::int64_t __fencepost_wait_looks(TimeOrigin clock);
+
+/// Runs `function` when the thread ends, after the destructors of its thread-local variables. For libraries/.
+void __fencepost_at_thread_end(void (*function)(void*), void* argument);
+
+/// Comes before an instruction whose effects the checker cannot see.
+void __fencepost_unmodelled(const char* what);
+/// Comes before each line's code, if coverage was asked for.
+void __fencepost_reached();
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,185 @@
+// Plain accesses. Each gets a marker while the IR is still as Clang wrote it, and the markers that survive become calls.
+//
+// A marker is an llvm.assume that says nothing: that its address is aligned to one byte. LLVM neither moves nor deletes
+// it, whatever becomes of the load or store. But it does not keep a local variable in memory: if that is promoted to IR
+// values, the marker loses its address. So the markers that are left are exactly the source's accesses to memory.
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <bit>
+
+#include "models/checker/instrument/hook_calls.hpp"
+#include "models/checker/instrument/steps.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+// Metadata on a marker that is not of a read.
+constexpr llvm::StringRef kWriteKind = "fencepost.write";
+constexpr llvm::StringRef kVptrKind = "fencepost.vptr";
+
+bool is_marker(const llvm::Value* value) { return llvm::isa<llvm::AssumeInst>(value); }
+
+// `detail` is the size, or for kVptrKind the table.
+void add_marker(llvm::Instruction& before, llvm::Value* address, llvm::Value* detail, llvm::StringRef kind = "") {
+  Builder builder(&before);
+  const std::array<llvm::Value*, 3> operands{address, builder.getInt64(1),
+                                             detail->getType()->isPointerTy()
+                                                 ? builder.CreatePtrToInt(detail, builder.getInt64Ty())
+                                                 : builder.CreateZExt(detail, builder.getInt64Ty())};
+  llvm::CallInst* marker = builder.CreateAssumption(builder.getTrue(), {llvm::OperandBundleDef("align", operands)});
+  if (!kind.empty()) marker->setMetadata(kind, llvm::MDNode::get(builder.getContext(), {}));
+}
+
+llvm::Constant* size_of(const llvm::Instruction& where, llvm::Type* type) {
+  return llvm::ConstantInt::get(llvm::Type::getInt64Ty(where.getContext()),
+                                where.getModule()->getDataLayout().getTypeStoreSize(type).getKnownMinValue());
+}
+
+bool stores_vptr(const llvm::StoreInst& store) {
+  const llvm::MDNode* type = store.getMetadata(llvm::LLVMContext::MD_tbaa);
+  if (type != nullptr && type->isTBAAVtableAccess()) return true;
+  const llvm::Value* value = store.getValueOperand();
+  return value->getType()->isPointerTy() && value->stripInBoundsConstantOffsets()->getName().starts_with("_ZTV");
+}
+
+// Whether the access is volatile and of a size that --volatile-is-atomic can make atomic.
+bool could_be_atomic(llvm::Instruction& access) {
+  if (!access.isVolatile() || !llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) return false;
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  const llvm::TypeSize bits = access.getModule()->getDataLayout().getTypeSizeInBits(type);
+  const bool is_number = type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() || type->isPointerTy();
+  return is_number && !bits.isScalable() && std::has_single_bit(bits.getFixedValue()) && bits.getFixedValue() >= 8 &&
+         bits.getFixedValue() <= 8 * sizeof(Value) && !uses_another_address_space(access);
+}
+
+void mark_call(llvm::CallBase& call) {
+  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call)) add_marker(call, copy->getRawSource(), copy->getLength());
+  if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
+    add_marker(call, fill->getRawDest(), fill->getLength(), kWriteKind);
+  }
+  // The code generator copies these for the callee.
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    if (!call.isByValArgument(index)) continue;
+    add_marker(call, call.getArgOperand(index), size_of(call, call.getParamByValType(index)));
+  }
+}
+
+// Whether the address of a local variable is only ever used to access it here.
+bool stays_private(const llvm::Value& address) {
+  return llvm::all_of(address.uses(), [](const llvm::Use& use) {
+    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    if (llvm::isa<llvm::GetElementPtrInst>(user)) return stays_private(*user);
+    if (llvm::isa<llvm::StoreInst>(user)) return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
+    return llvm::isa<llvm::LoadInst, llvm::MemIntrinsic, llvm::ICmpInst>(user) || is_marker(user) ||
+           user->isLifetimeStartOrEnd();
+  });
+}
+
+class Announcer {
+ public:
+  explicit Announcer(llvm::Function& function) {
+    for (const llvm::Instruction* instruction : instructions_of(function)) {
+      if (llvm::isa<llvm::AllocaInst>(instruction) && stays_private(*instruction)) private_.insert(instruction);
+    }
+  }
+
+  void visit(llvm::BasicBlock& block) {
+    announced_.clear();
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
+      if (is_marker(&instruction)) {
+        announce(llvm::cast<llvm::CallInst>(instruction));
+        instruction.eraseFromParent();
+      } else if (could_be_atomic(instruction) && !private_.contains(base_of(getLoadStorePointerOperand(&instruction)))) {
+        replace_volatile(instruction);
+        announced_.clear();
+      } else if (llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) {
+        announced_.clear();
+      }
+    }
+  }
+
+ private:
+  static const llvm::Value* base_of(const llvm::Value* address) { return llvm::getUnderlyingObject(address, 0); }
+
+  void announce(llvm::CallInst& marker) {
+    if (!marker.hasOperandBundles() || marker.getOperandBundleAt(0).getTagName() != "align") return;
+    llvm::Value* address = marker.getOperandBundleAt(0).Inputs[0];
+    llvm::Value* detail = marker.getOperandBundleAt(0).Inputs[2];
+    const bool writes = marker.hasMetadata(kWriteKind);
+    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(base_of(address));
+    if (private_.contains(base_of(address)) || (!writes && global != nullptr && global->isConstant())) return;
+
+    Builder builder(&marker);
+    const auto call = [&](const llvm::Twine& name, llvm::ArrayRef<llvm::Value*> arguments) {
+      call_hook(builder, name, Suspends::kNo, builder.getVoidTy(), arguments);
+    };
+    if (marker.hasMetadata(kVptrKind)) return call("write_vptr", {address, detail});
+    // Sound because no call lies between the two: whatever could race with the repeat races with the original.
+    if (announced_.contains({address, detail, 1}) || !announced_.insert({address, detail, writes ? 1 : 0}).second) return;
+    const llvm::StringRef name = writes ? "write" : "read";
+    const auto* size = llvm::dyn_cast<llvm::ConstantInt>(detail);
+    if (size != nullptr && std::has_single_bit(size->getZExtValue()) && size->getZExtValue() <= 8) {
+      call(name + llvm::Twine(size->getZExtValue()), {address});
+    } else {
+      call(name, {address, detail});
+    }
+  }
+
+  // Whether it is plain or atomic is the search's choice, so the runtime makes the access.
+  static void replace_volatile(llvm::Instruction& access) {
+    Builder builder(&access);
+    llvm::Type* type = llvm::getLoadStoreType(&access);
+    llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
+    const AtomicForm form{.size = static_cast<std::uint8_t>(layout_of(builder).getTypeStoreSize(type))};
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
+      call_access_hook(builder, "volatile_store", builder.getVoidTy(), address, form, {store->getValueOperand()});
+    } else {
+      access.replaceAllUsesWith(call_access_hook(builder, "volatile_load", type, address, form));
+    }
+    access.eraseFromParent();
+  }
+
+  llvm::DenseSet<const llvm::Value*> private_;
+  // Since the last call: the address, the size, and 1 for a write.
+  llvm::DenseSet<std::tuple<const llvm::Value*, const llvm::Value*, int>> announced_;
+};
+
+}  // namespace
+
+void mark_accesses(llvm::Function& function) {
+  llvm::DenseSet<const llvm::Value*> promotable;
+  for (llvm::Instruction& instruction : function.getEntryBlock()) {
+    const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (local != nullptr && llvm::isAllocaPromotable(local)) promotable.insert(local);
+  }
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    if (uses_another_address_space(*instruction) || could_be_atomic(*instruction)) continue;
+    if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) mark_call(*call);
+    llvm::Value* address = llvm::getLoadStorePointerOperand(instruction);
+    if (address == nullptr || promotable.contains(address)) continue;
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
+    if (store != nullptr && stores_vptr(*store)) {
+      add_marker(*store, address, store->getValueOperand(), kVptrKind);
+    } else {
+      add_marker(*instruction, address, size_of(*instruction, llvm::getLoadStoreType(instruction)),
+                 store != nullptr ? kWriteKind : "");
+    }
+  }
+}
+
+void announce_accesses(llvm::Function& function) {
+  Announcer announcer(function);
+  for (llvm::BasicBlock& block : function) announcer.visit(block);
+  // Two copies of a call would be two places to the search, and a loop would need a round more to come back to one.
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);
+    if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call)) continue;
+    call->setCannotMerge();
+    if (hook_suspends(*call) != Suspends::kNo) call->setCannotDuplicate();
+  }
+}
+
+}  // namespace fencepost::checker

@@ -1,0 +1,86 @@
+// The two things that must be done before there is IR. Clang loads this with -fplugin.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <cstdlib>
+
+#include "models/checker/abi/hooks.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+struct TestedLibrary {
+  llvm::StringRef name;
+  llvm::StringRef macro;
+  unsigned divisor;  // Of the macro's value, to give the major version.
+  unsigned oldest;
+  unsigned newest;
+};
+constexpr std::array<TestedLibrary, 2> kTestedLibraries = {
+    {{"libstdc++", "_GLIBCXX_RELEASE", 1, 12, 16}, {"libc++", "_LIBCPP_VERSION", 10'000, 19, 19}}};
+
+// The runtime models a library's exported functions, and another version may give them another meaning.
+class VersionCheck final : public clang::PPCallbacks {
+ public:
+  explicit VersionCheck(const clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
+
+  void MacroDefined(const clang::Token& name, const clang::MacroDirective* directive) override {
+    for (const TestedLibrary& library : kTestedLibraries) {
+      if (name.getIdentifierInfo()->getName() != library.macro) continue;
+      const auto tokens = directive->getMacroInfo()->tokens();
+      unsigned version = 0;
+      if (!tokens.empty()) llvm::to_integer(preprocessor_.getSpelling(tokens.front()), version, 10);
+      version /= library.divisor;
+      if (version >= library.oldest && version <= library.newest) continue;
+      llvm::errs() << library.name << ' ' << version << " is untested: fencepost checks programs with " << library.name
+                   << ' ' << library.oldest;
+      if (library.newest != library.oldest) llvm::errs() << " to " << library.newest;
+      std::_Exit(kUntestedLibraryStatus);
+    }
+  }
+
+ private:
+  const clang::Preprocessor& preprocessor_;
+};
+
+// A library declares std::string an `extern template`, so that its members come from the shared library, where no access
+// is seen. This takes that back: they are compiled into the program like those of any other container.
+class StringInstantiator final : public clang::ASTConsumer {
+ public:
+  void HandleTagDeclDefinition(clang::TagDecl* declaration) override {
+    auto* type = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(declaration);
+    if (type != nullptr && type->isInStdNamespace() && type->getName() == "basic_string") strings_.push_back(type);
+  }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    if (!group.isSingleDecl() || !llvm::isa<clang::NamespaceDecl>(group.getSingleDecl())) return true;
+    for (const clang::CXXRecordDecl* type : strings_) {
+      for (clang::CXXMethodDecl* member : type->methods()) {
+        if (member->getTemplateSpecializationKind() != clang::TSK_ExplicitInstantiationDeclaration) continue;
+        member->setTemplateSpecializationKind(clang::TSK_ImplicitInstantiation);
+      }
+    }
+    return true;
+  }
+
+ private:
+  std::vector<const clang::CXXRecordDecl*> strings_;
+};
+
+class Frontend final : public clang::PluginASTAction {
+ protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<VersionCheck>(compiler.getPreprocessor()));
+    return std::make_unique<StringInstantiator>();
+  }
+  bool ParseArgs(const clang::CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override { return true; }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+const clang::FrontendPluginRegistry::Add<Frontend> kRegistration("fencepost", "Prepares code for the model checker");
+
+}  // namespace
+}  // namespace fencepost::checker

@@ -1,0 +1,36 @@
+// What the debug information says of a function of the standard library.
+#pragma once
+
+#include <llvm/IR/InstrTypes.h>
+
+#include <optional>
+#include <vector>
+
+namespace fencepost::checker {
+
+/// For std::__atomic_base<int>::wait: "atomic_base", "<int>" and "wait".
+struct LibraryName {
+  llvm::StringRef scope;  ///< The class or namespace, without leading underscores.
+  llvm::StringRef scope_arguments;
+  llvm::StringRef function;
+
+  [[nodiscard]] bool is_on_smart_pointer() const {
+    const bool is_pointer_to_one = scope_arguments.ends_with("*>");
+    return !is_pointer_to_one &&
+           (scope_arguments.starts_with("<std::shared_ptr<") || scope_arguments.starts_with("<std::weak_ptr<"));
+  }
+};
+
+/// Nothing, unless the function is defined here and lies in namespace std.
+std::optional<LibraryName> library_name(const llvm::Function& function);
+
+/// The calls to functions that have such a name.
+std::vector<std::pair<llvm::CallBase*, LibraryName>> library_calls_in(llvm::Function& function);
+
+/// In bytes. Parameters count as in the source, where `this` is number 0.
+std::uint64_t parameter_size(const llvm::Function& function, unsigned parameter);
+
+/// The `bool operator()()` of a parameter's class, if the function calls it, however indirectly.
+llvm::Function* call_operator_of(llvm::Function& function, unsigned parameter);
+
+}  // namespace fencepost::checker

@@ -1,0 +1,98 @@
+// The LLVM pass that instruments checked code. Clang loads it with -fpass-plugin, and it takes the place of Clang's own
+// optimizer, so the code that runs is the same at every -O level.
+//
+// Accesses are fixed first, as the source makes them. Only then are functions inlined and locals promoted, which makes
+// loops' states small and the program fast, and can neither add an access nor remove one.
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "models/checker/abi/hooks.hpp"
+#include "models/checker/instrument/steps.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+llvm::cl::opt<bool> records_coverage("fencepost-coverage", llvm::cl::desc("Tell the runtime of each line that runs"));
+
+// Coroutines become ordinary functions, whose frames are ordinary heap blocks.
+constexpr llvm::StringRef kSplitCoroutines = "coro-cond(always-inline,coro-early,cgscc(coro-split),coro-cleanup)";
+
+// None of these moves or copies a call, and none deletes a marker that can be reached.
+constexpr llvm::StringRef kInlineAndPromote =
+    "cgscc(function(lower-expect,sroa<preserve-cfg>),inline,function(sroa<preserve-cfg>,sccp,early-cse)),"
+    "elim-avail-extern,globaldce,function(lower-constant-intrinsics)";
+
+// A value that only a path which cannot be taken would use looks live, and makes rounds of a loop differ. Threading
+// jumps removes most such paths.
+constexpr llvm::StringRef kPruneDeadValues = "function(simplifycfg,jump-threading,instsimplify,adce)";
+
+void for_each_body(llvm::Module& module, void (*step)(llvm::Function&)) {
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration() && !function.hasFnAttribute(llvm::Attribute::Naked)) step(function);
+  }
+}
+
+// The quick instruction selector, and no merging of calls: each keeps a return address of its own.
+void leave_as_it_is(llvm::Function& function) {
+  for (const auto kind : {llvm::Attribute::AlwaysInline, llvm::Attribute::OptimizeForSize, llvm::Attribute::MinSize}) {
+    function.removeFnAttr(kind);
+  }
+  function.addFnAttr(llvm::Attribute::NoInline);
+  function.addFnAttr(llvm::Attribute::OptimizeNone);
+}
+
+void add_instrumented_mark(llvm::Module& module) {
+  llvm::Constant* text = llvm::ConstantDataArray::getString(module.getContext(), kInstrumentedMark);
+  llvm::appendToUsed(module, {new llvm::GlobalVariable(module, text->getType(), true, llvm::GlobalValue::PrivateLinkage,
+                                                       text, "fencepost.mark")});
+}
+
+class Instrument : public llvm::PassInfoMixin<Instrument> {
+ public:
+  explicit Instrument(llvm::PassBuilder& builder) : builder_(builder) {}
+
+  static bool isRequired() { return true; }
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
+    const auto run_passes = [&](llvm::StringRef pipeline) {
+      analyses.invalidate(module, llvm::PreservedAnalyses::none());
+      llvm::ModulePassManager passes;
+      if (llvm::Error error = builder_.parsePassPipeline(passes, pipeline)) llvm::report_fatal_error(std::move(error));
+      passes.run(module, analyses);
+    };
+    for_each_body(module, summarize_library);
+    for (llvm::Function& function : module) withdraw_promises(function);
+    run_passes(kSplitCoroutines);
+    if (records_coverage) for_each_body(module, announce_lines);
+    for_each_body(module, flag_unmodelled);
+    flag_file_scope_assembly(module);
+    for_each_body(module, replace_atomics);
+    for_each_body(module, mark_accesses);
+    run_passes(kInlineAndPromote);
+    for_each_body(module, announce_accesses);
+    run_passes(kPruneDeadValues);
+    for_each_body(module, define_the_undefined);
+    record_frames(module);
+    for_each_body(module, leave_as_it_is);
+    add_instrumented_mark(module);
+    builder_.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
+        [](llvm::StringRef /*pass*/, const llvm::Any& /*unit*/) { return false; });
+    return llvm::PreservedAnalyses::none();
+  }
+
+ private:
+  llvm::PassBuilder& builder_;
+};
+
+}  // namespace
+}  // namespace fencepost::checker
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "fencepost", "", [](llvm::PassBuilder& builder) {
+            builder.registerPipelineStartEPCallback([&](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+              passes.addPass(fencepost::checker::Instrument(builder));
+            });
+          }};
+}

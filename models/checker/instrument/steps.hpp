@@ -1,0 +1,38 @@
+// The steps of the pass, in the order in which plugin.cpp takes them.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace fencepost::checker {
+
+/// Gives the standard library's waits bodies that follow the standard's wording. In summaries.cpp.
+void summarize_library(llvm::Function& function);
+
+/// Withdraws the promises that would let LLVM drop a call or a path that the source has. In promises.cpp.
+void withdraw_promises(llvm::Function& function);
+
+/// Puts a call before each line's code. In coverage.cpp.
+void announce_lines(llvm::Function& function);
+
+/// Makes reaching anything that the other steps do not understand inconclusive. In unmodelled.cpp.
+void flag_unmodelled(llvm::Function& function);
+void flag_file_scope_assembly(llvm::Module& module);
+/// As an access relative to a segment register does. It is flagged, and otherwise left alone.
+bool uses_another_address_space(const llvm::Instruction& instruction);
+
+/// Replaces atomic instructions by calls. In atomics.cpp.
+void replace_atomics(llvm::Function& function);
+
+/// Puts a marker before each plain access, which inlining and the promotion of locals carry along. In accesses.cpp.
+void mark_accesses(llvm::Function& function);
+
+/// Turns the markers into calls, unless they are on memory that no other thread can reach. In accesses.cpp.
+void announce_accesses(llvm::Function& function);
+
+/// Makes what is undefined the same in every execution, and an unreachable place a trap. In promises.cpp.
+void define_the_undefined(llvm::Function& function);
+
+/// Makes each function keep the record of abi/frames.hpp. In frames.cpp.
+void record_frames(llvm::Module& module);
+
+}  // namespace fencepost::checker

@@ -1,0 +1,32 @@
+// How the search wants the program run. None of this changes within an execution.
+#pragma once
+
+#include "models/checker/abi/channel.hpp"
+#include "models/checker/runtime/execution/observer.hpp"
+#include "models/checker/runtime/execution/virtual_clock.hpp"
+#include "models/checker/runtime/loops/assumptions.hpp"
+#include "models/checker/runtime/search/pace.hpp"
+#include "models/checker/runtime/search/program_input.hpp"
+#include "models/checker/runtime/search/wake_counts.hpp"
+
+namespace fencepost::checker {
+
+struct RunOptions {
+  const Settings* settings = nullptr;
+  SearchAssumptions* assumptions = nullptr;
+  void* (*main_routine)(void*) = nullptr;
+  bool runs_main = true;  ///< Rather than a test's body, in a process that has already started.
+
+  /// A thread is being run only to see what it would do with other values. Nothing that it meets is a finding.
+  bool what_if = false;
+  Observer* observer = nullptr;
+
+  // What the environment chooses.
+  bool reuses_memory = false;
+  Nanoseconds start_time = kUsualStartTime;
+  Pace pace;
+  WakeCounts wake_counts;
+  ProgramInput input;
+};
+
+}  // namespace fencepost::checker

@@ -1,0 +1,116 @@
+#include "models/checker/runtime/library/thread_context.hpp"
+
+#include "models/checker/runtime/execution/accesses.hpp"
+#include "models/checker/runtime/execution/heap.hpp"
+#include "models/checker/runtime/search/sites.hpp"
+
+namespace fencepost::checker::context {
+
+void read(const volatile void* address, std::size_t size) { check_access(address_of(address), size, AccessType::kRead); }
+void write(const volatile void* address, std::size_t size) { check_access(address_of(address), size, AccessType::kWrite); }
+void* allocate(std::size_t size, std::size_t alignment) { return allocate_block(size, alignment); }
+void deallocate(void* block) { free_block(address_of(block)); }
+
+std::size_t allocated_size(const void* block) {
+  const Block* found = find_block(address_of(block));
+  return found != nullptr ? found->size : 0;
+}
+
+bool outlives_execution(const void* address) {
+  return !runs_main() && !layout::kAll.contains(address_of(address)) && !runtime.state.globals.covers(address_of(address));
+}
+
+Action& propose(Kind kind, Operation operation) { return runtime.scheduler.propose(kind, operation); }
+
+EventResult perform() {
+  runtime.scheduler.act();
+  return last_result();
+}
+
+EventResult perform_at(const volatile void* object, unsigned size) {
+  locate(runtime.scheduler.pending_action(running_thread()), address_of(object), size);
+  return perform();
+}
+
+EventResult perform_atomic(const volatile void* object, unsigned size) {
+  Action& action = runtime.scheduler.pending_action(running_thread());
+  if (runtime.options.settings->record_sites) apply_reordering(action);
+  if (action.kind == Kind::kFence) return action.order == Order::kRelaxed ? EventResult{} : perform();
+  const bool is_cas = action.op == Op::kCas;
+  const EventResult result = perform_at(object, size);
+  if (is_cas && result.succeeded) check_successful_cas();
+  return result;
+}
+
+EventResult last_result() { return running_thread().result; }
+
+std::uint64_t take_turn(const void* key, Order order) {
+  note_side_effect();
+  if (!is_concurrent() && order == Order::kRelaxed) return 0;
+  Action& action = propose(Kind::kUpdate, Operation::kHidden);
+  action.op = Op::kTakeTurn;
+  action.operand = 1;
+  action.order = order;
+  action.internal = true;
+  return static_cast<std::uint64_t>(perform_at(key, 0).value);
+}
+
+void note_side_effect() { checker::note_side_effect(); }
+void note_library_wait() { ++running_thread().counts.library_waits; }
+void note_waiter(const void* object) { runtime.options.assumptions->note_waiter(address_of(object), id()); }
+void set_wake_is_needless(bool needless) { running_thread().sleeps_at_once = needless; }
+Caller& caller() { return running_thread().caller; }
+
+ThreadId id() { return running_thread().id(); }
+bool is_concurrent() { return runtime.state.threads.are_concurrent(); }
+ThreadLibraryState& thread_state() { return running_thread().library; }
+LibraryState& process_state() { return runtime.state.library; }
+
+Handle* handle_of(ThreadId thread) {
+  Threads& threads = runtime.state.threads;
+  return (threads.spawned() & only(thread)) != 0 ? &threads[thread].handle : nullptr;
+}
+
+ThreadId make_child(const Handle& child) {
+  note_side_effect();
+  Thread& self = running_thread();
+  if (self.children == self.child_ids.size()) {
+    const std::size_t index = runtime.options.assumptions->threads.add({self.id(), self.children});
+    if (index + 1 == kMaxThreads) exceeds_limit("the program starts more than 63 threads");
+    self.child_ids.push_back(static_cast<ThreadId>(index + 1));
+  }
+  const ThreadId made = self.child_ids[self.children++];
+  runtime.state.threads.make(made, child);
+  return made;
+}
+
+void free_thread_locals() {
+  const Range variables = running_thread().fiber.thread_locals(executable());
+  check_access(variables.begin, variables.size(), AccessType::kFree);
+}
+
+void fail(FaultKind kind, std::string_view message) { runtime.halts.fail(kind, message); }
+void unmodelled(std::string_view what) { runtime.halts.give_up(Incompleteness::Cause::kUnmodelled, what); }
+void exceeds_limit(std::string_view what) { runtime.halts.give_up(Incompleteness::Cause::kLimit, what); }
+void nondeterministic(std::string_view why) { runtime.halts.give_up(Incompleteness::Cause::kNondeterminism, why); }
+
+void note_for_trace(Operation operation) {
+  if (runtime.options.observer != nullptr) runtime.options.observer->noted(operation, 0, 0);
+}
+
+bool runs_main() { return runtime.options.runs_main; }
+bool volatile_is_atomic() { return runtime.options.settings->volatile_is_atomic; }
+bool has_read_clock() { return runtime.state.time_use.readers != 0; }
+
+std::uint32_t wake_count(std::uint32_t asked) { return runtime.options.wake_counts.of(process_state().futex_wakes++, asked); }
+
+std::uint8_t input_byte(std::uint8_t index) {
+  // Every schedule of one input proves nothing about the others.
+  if (runtime.options.settings->mode == Mode::kExhaustive) {
+    runtime.halts.note_incomplete(Incompleteness::Cause::kUnmodelled,
+                                  "fencepost_input, which gives only zeros outside `fencepost fuzz`");
+  }
+  return runtime.options.input.read(index);
+}
+
+}  // namespace fencepost::checker::context
