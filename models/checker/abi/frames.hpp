@@ -2,7 +2,8 @@
 //
 // A function that could lead to an event keeps a FrameRecord on its stack, followed by slots. It copies to a slot each
 // IR value that is live across such a call, and before the call it says which slots matter there. So the chain of
-// records holds all that the thread's future depends on, besides memory, whatever the code generator does with registers.
+// records holds all that the thread's future depends on, besides memory, whatever the code generator does with
+// registers.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +27,9 @@ struct FramePart {
 struct CallDescription {
   std::uint32_t count;
 
-  [[nodiscard]] std::span<const FramePart> parts() const { return {reinterpret_cast<const FramePart*>(this + 1), count}; }
+  [[nodiscard]] std::span<const FramePart> parts() const {
+    return {reinterpret_cast<const FramePart*>(this + 1), count};
+  }
 };
 
 /// The address of a record, plus kFrameLinkTick for each function that has returned to it during its current call.

@@ -31,7 +31,9 @@ struct Halves {
   std::uint64_t low;
   std::uint64_t high;
 
-  static Halves of(Value value) { return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64U)}; }
+  static Halves of(Value value) {
+    return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64U)};
+  }
   [[nodiscard]] Value joined() const { return Value{high} << 64U | low; }
 };
 

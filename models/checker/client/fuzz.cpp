@@ -49,7 +49,8 @@ SearchResult run_inputs(SearchRequest request, const std::filesystem::path& fold
 /// The job that has most to say: a fault, or else a reason to stop other than being told to.
 SearchResult combine(std::vector<SearchResult> results) {
   const auto weight = [](const SearchResult& job) {
-    const bool is_incomplete = !job.results->finished || job.results->incompleteness.cause != Incompleteness::Cause::kStopped;
+    const bool is_incomplete =
+        !job.results->finished || job.results->incompleteness.cause != Incompleteness::Cause::kStopped;
     return std::tuple(job.verdict == Verdict::kViolation, is_incomplete, job.results->fuzz.pairs);
   };
   std::ranges::sort(results, std::greater(), weight);

@@ -139,7 +139,8 @@ std::string cause_of_incompleteness(const Incompleteness& gap, const Ending& end
   const char* kind = "the program exceeds a limit of the checker";
   if (gap.cause == Incompleteness::Cause::kLoopBound) kind = "a loop was cut at a bound";
   if (gap.cause == Incompleteness::Cause::kEndlessLoop) kind = "a loop did not end";
-  if (gap.cause == Incompleteness::Cause::kUnmodelled) kind = "the program uses something that the checker cannot model";
+  if (gap.cause == Incompleteness::Cause::kUnmodelled)
+    kind = "the program uses something that the checker cannot model";
   if (gap.cause == Incompleteness::Cause::kNondeterminism) kind = "the program is not deterministic";
   const std::string detail = text_of(gap.message);
   return detail.empty() ? kind : fmt::format("{}: {}", kind, detail);
@@ -149,8 +150,10 @@ std::string cause_of_incompleteness(const Incompleteness& gap, const Ending& end
 std::string why_inconclusive(Mode mode, const Results& results, const Ending& ending) {
   if (!results.finished) return cause_of_silence(ending);
   const bool sampled = mode == Mode::kRandom || mode == Mode::kFuzz;
-  const bool sample_ended = sampled && results.incompleteness.cause == Incompleteness::Cause::kStopped;  // The only way that a sample ends.
-  if (results.incompleteness.cause != Incompleteness::Cause::kNone && !sample_ended) return cause_of_incompleteness(results.incompleteness, ending);
+  const bool sample_ended =
+      sampled && results.incompleteness.cause == Incompleteness::Cause::kStopped;  // The only way that a sample ends.
+  if (results.incompleteness.cause != Incompleteness::Cause::kNone && !sample_ended)
+    return cause_of_incompleteness(results.incompleteness, ending);
   if (mode == Mode::kReplay) return "the replayed execution has no fault, and no other was explored";
   if (mode != Mode::kExhaustive) return "the executions were only sampled";
   return results.executions == 0 ? "no execution ran to its end" : "";

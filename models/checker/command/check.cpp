@@ -79,7 +79,7 @@ std::string to_text(const CheckReport& report) {
     text += fmt::format("They reached {}.\n", counted(pairs, "reads-from pair"));
   }
   text += result.only_load_buffering ? "This covers x86-64. It does not cover AArch64 until that race is removed.\n"
-                                      : "That is no proof: it does not cover AArch64, x86-64 or any other machine.\n";
+                                     : "That is no proof: it does not cover AArch64, x86-64 or any other machine.\n";
   return text + outcomes_text(result.outcomes);
 }
 

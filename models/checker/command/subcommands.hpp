@@ -141,7 +141,8 @@ class BuildCommand {
     command_.footer(kFooter);
     command_.add_option("FILE", files_, "The C or C++ sources of one program")->required()->type_name("");
     command_.add_option("-o,--output", output_, "The program to write")->required()->type_name("PROGRAM");
-    command_.add_flag("--volatile-is-atomic")->description("Changes nothing: any build can be checked with that option");
+    command_.add_flag("--volatile-is-atomic")
+        ->description("Changes nothing: any build can be checked with that option");
   }
 
   bool chosen() const { return command_.parsed(); }

@@ -33,16 +33,16 @@ struct Event {
   ThreadId thread;
   Order order;  ///< The failure order, for an update that failed.
   bool writes;
-  bool parked;         ///< This is no event of the thread, but a kPark in place of `action`.
-  std::int32_t index;  ///< Within the thread.
-  std::int32_t mo_index;   ///< A write's place in modification order. The initial value has mo_index 0.
-  EventId previous;    ///< In the thread; for a kPark, its earlier kPark.
-  EventId elsewhere;   ///< The latest event before this one in the thread that is not on the same location.
+  bool parked;            ///< This is no event of the thread, but a kPark in place of `action`.
+  std::int32_t index;     ///< Within the thread.
+  std::int32_t mo_index;  ///< A write's place in modification order. The initial value has mo_index 0.
+  EventId previous;       ///< In the thread; for a kPark, its earlier kPark.
+  EventId elsewhere;      ///< The latest event before this one in the thread that is not on the same location.
   EventId previous_on_location;
   EventId own_previous_on_location;
   EventId release_fence;  ///< The thread's latest, up to this event.
   View happens_before;    ///< Includes the event itself, as does the next.
-  View porf;            ///< The closure of program order and reads-from.
+  View porf;              ///< The closure of program order and reads-from.
   View released;          ///< What an acquire that reads this write comes to happen after.
 
   [[nodiscard]] Kind kind() const { return parked ? Kind::kPark : action.kind; }

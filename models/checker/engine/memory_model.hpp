@@ -11,14 +11,15 @@
 
 namespace fencepost::checker {
 
-/// The lowest mo_index that `action` may read or follow, for a thread that has seen `happens_before`. If the action is a
-/// load, `reader` may name that thread: its own earlier load of another size then counts only if it is ordered before
+/// The lowest mo_index that `action` may read or follow, for a thread that has seen `happens_before`. If the action is
+/// a load, `reader` may name that thread: its own earlier load of another size then counts only if it is ordered before
 /// this one.
 int oldest_visible(const Graph& graph, const Action& action, const View& happens_before, ThreadId reader = kMaxThreads);
 
 /// Whether an update has read the write of this mo_index, so that nothing can come between the two.
 inline bool is_consumed(const Graph& graph, const Location& location, int mo_index) {
-  return static_cast<std::size_t>(mo_index) < location.writes.size() && graph[Graph::write_at(location, mo_index + 1)].reads();
+  return static_cast<std::size_t>(mo_index) < location.writes.size() &&
+         graph[Graph::write_at(location, mo_index + 1)].reads();
 }
 
 /// A load of part of a location reads only the writes that touch that part.

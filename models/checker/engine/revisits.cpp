@@ -41,9 +41,7 @@ class Finder {
   }
 
  private:
-  [[nodiscard]] bool is_cause(const Event& event) const {
-    return event.in(context_.porf) || event.in(source_porf_);
-  }
+  [[nodiscard]] bool is_cause(const Event& event) const { return event.in(context_.porf) || event.in(source_porf_); }
 
   // Whether a write is there for the event `id` to see: it came earlier, or it leads to the new write.
   [[nodiscard]] bool precedes(EventId write, EventId id) const {

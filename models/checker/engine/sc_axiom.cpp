@@ -75,7 +75,8 @@ bool ScAxiom::access_is_ready(const Graph& graph, const Event& access, EventId f
   for (EventId id = graph.location(access.action.location).latest; id >= first; id = graph[id].previous_on_location) {
     const Event& other = graph[id];
     if (&other == &access || !other.action.overlaps(access.action)) continue;
-    const bool precedes = other.in(access.happens_before) || (access.writes && graph.mo_index_reached(other) < access.mo_index);
+    const bool precedes =
+        other.in(access.happens_before) || (access.writes && graph.mo_index_reached(other) < access.mo_index);
     if (precedes && (waits(other) || follows_waiting_fence(graph, other))) return false;
   }
   return true;

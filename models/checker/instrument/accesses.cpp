@@ -1,4 +1,5 @@
-// Plain accesses. Each gets a marker while the IR is still as Clang wrote it, and the markers that survive become calls.
+// Plain accesses. Each gets a marker while the IR is still as Clang wrote it, and the markers that survive become
+// calls.
 //
 // A marker is an llvm.assume that says nothing: that its address is aligned to one byte. LLVM neither moves nor deletes
 // it, whatever becomes of the load or store. But it does not keep a local variable in memory: if that is promoted to IR
@@ -56,7 +57,8 @@ bool could_be_atomic(llvm::Instruction& access) {
 }
 
 void mark_call(llvm::CallBase& call) {
-  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call)) add_marker(call, copy->getRawSource(), copy->getLength());
+  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
+    add_marker(call, copy->getRawSource(), copy->getLength());
   if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
     add_marker(call, fill->getRawDest(), fill->getLength(), kWriteKind);
   }
@@ -92,7 +94,8 @@ class Announcer {
       if (is_marker(&instruction)) {
         announce(llvm::cast<llvm::CallInst>(instruction));
         instruction.eraseFromParent();
-      } else if (could_be_atomic(instruction) && !private_.contains(base_of(getLoadStorePointerOperand(&instruction)))) {
+      } else if (could_be_atomic(instruction) &&
+                 !private_.contains(base_of(getLoadStorePointerOperand(&instruction)))) {
         replace_volatile(instruction);
         announced_.clear();
       } else if (llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) {
@@ -118,7 +121,8 @@ class Announcer {
     };
     if (marker.hasMetadata(kVptrKind)) return call("write_vptr", {address, detail});
     // Sound because no call lies between the two: whatever could race with the repeat races with the original.
-    if (announced_.contains({address, detail, 1}) || !announced_.insert({address, detail, writes ? 1 : 0}).second) return;
+    if (announced_.contains({address, detail, 1}) || !announced_.insert({address, detail, writes ? 1 : 0}).second)
+      return;
     const llvm::StringRef name = writes ? "write" : "read";
     const auto* size = llvm::dyn_cast<llvm::ConstantInt>(detail);
     if (size != nullptr && std::has_single_bit(size->getZExtValue()) && size->getZExtValue() <= 8) {

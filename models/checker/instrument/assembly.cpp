@@ -20,7 +20,8 @@ constexpr std::string_view kComputeOnX86 =
     "idiv shl shr sal sar shld shrd rol ror rorx bswap bsf bsr lzcnt tzcnt popcnt bt bts btr btc cmp test xchg crc32 "
     "pdep pext";
 constexpr std::string_view kComputeOnAArch64 =
-    "mov movk movz mvn fmov add adds adc adcs sub subs sbc sbcs neg and ands orr eor bic mul madd msub umulh smulh udiv "
+    "mov movk movz mvn fmov add adds adc adcs sub subs sbc sbcs neg and ands orr eor bic mul madd msub umulh smulh "
+    "udiv "
     "sdiv lsl lsr asr ror clz cls rbit rev rev16 rev32 cmp cmn tst csel cset csinc ubfx sbfx bfi";
 
 bool is_listed(std::string_view list, std::string_view name) {
@@ -50,7 +51,8 @@ std::vector<Statement> statements_of(std::string_view text, Architecture archite
       } while (word.ends_with(':'));
       if (word.empty()) continue;
       Statement& statement = statements.emplace_back(std::string(word), without_blanks(code.substr(word.size())));
-      for (char& letter : statement.mnemonic) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+      for (char& letter : statement.mnemonic)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
   }
   return statements;
@@ -83,7 +85,8 @@ bool is_harmless(const Statement& statement, Architecture architecture, std::spa
   if (name == "rep") return statement.operands.empty() || statement.operands == "nop";
   // Without operands, some of the names are those of string instructions.
   if (statement.operands.empty()) return false;
-  const bool is_jump = architecture == Architecture::kX86 ? name.starts_with('j') : name == "b" || name.starts_with("b.");
+  const bool is_jump =
+      architecture == Architecture::kX86 ? name.starts_with('j') : name == "b" || name.starts_with("b.");
   if (is_jump) return leading_number(statement.operands) && statement.operands.size() == 2;  // As 1b and 2f are.
   return (computes(name, architecture) || computes(stem, architecture)) &&
          std::ranges::all_of(split_lines(statement.operands, ','), [&](std::string_view operand) {
@@ -102,7 +105,8 @@ std::optional<std::string> first_unmodelled_instruction(std::string_view text, A
 }
 
 bool could_define_code(std::string_view text, Architecture architecture) {
-  constexpr std::string_view kNameSymbols = ".globl .global .weak .hidden .symver .set .equ .type .size .ident .p2align";
+  constexpr std::string_view kNameSymbols =
+      ".globl .global .weak .hidden .symver .set .equ .type .size .ident .p2align";
   bool in_data = false;
   return std::ranges::any_of(statements_of(text, architecture), [&](const Statement& statement) {
     const std::string_view name = statement.mnemonic;

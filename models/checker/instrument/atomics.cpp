@@ -11,7 +11,8 @@ namespace {
 
 Order to_order(llvm::AtomicOrdering ordering) {
   if (ordering == llvm::AtomicOrdering::SequentiallyConsistent) return Order::kSeqCst;
-  if (llvm::isAcquireOrStronger(ordering)) return llvm::isReleaseOrStronger(ordering) ? Order::kAcqRel : Order::kAcquire;
+  if (llvm::isAcquireOrStronger(ordering))
+    return llvm::isReleaseOrStronger(ordering) ? Order::kAcqRel : Order::kAcquire;
   return llvm::isReleaseOrStronger(ordering) ? Order::kRelease : Order::kRelaxed;
 }
 
@@ -48,7 +49,8 @@ llvm::Value* update_by_cas(Builder& builder, llvm::AtomicRMWInst& update) {
   llvm::Value* old = builder.CreateBitCast(expected, type);
   llvm::Value* desired = llvm::buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand());
   form.op = Op::kCas;
-  llvm::Value* seen = call_access_hook(builder, "atomic_cas", bits, update.getPointerOperand(), form, {desired, expected});
+  llvm::Value* seen =
+      call_access_hook(builder, "atomic_cas", bits, update.getPointerOperand(), form, {desired, expected});
   builder.CreateCondBr(builder.CreateICmpEQ(seen, expected), after, loop);
   expected->addIncoming(first, before);
   expected->addIncoming(seen, loop);

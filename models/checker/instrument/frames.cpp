@@ -233,7 +233,8 @@ class FrameRecorder {
     table->setAlignment(llvm::Align(alignof(FramePart)));
     for (const DeadAddress& dead : dead_) {
       builder_.SetInsertPoint(dead.call);
-      store(builder_.CreateGEP(builder_.getInt8Ty(), dead.base, builder_.getInt64(static_cast<std::uint64_t>(dead.offset))),
+      store(builder_.CreateGEP(builder_.getInt8Ty(), dead.base,
+                               builder_.getInt64(static_cast<std::uint64_t>(dead.offset))),
             dead.slot);
     }
     for (const auto& [call, start] : llvm::zip(calls_, starts_)) {
@@ -273,8 +274,8 @@ class FrameRecorder {
 
 void record_frames(llvm::Module& module) {
   auto* innermost = new llvm::GlobalVariable(module, llvm::Type::getInt64Ty(module.getContext()), false,
-                                             llvm::GlobalValue::ExternalLinkage, nullptr, kInnermostFrameSymbol, nullptr,
-                                             llvm::GlobalValue::InitialExecTLSModel);
+                                             llvm::GlobalValue::ExternalLinkage, nullptr, kInnermostFrameSymbol,
+                                             nullptr, llvm::GlobalValue::InitialExecTLSModel);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) llvm::removeUnreachableBlocks(function);
   }

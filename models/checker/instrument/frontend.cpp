@@ -46,8 +46,8 @@ class VersionCheck final : public clang::PPCallbacks {
   const clang::Preprocessor& preprocessor_;
 };
 
-// A library declares std::string an `extern template`, so that its members come from the shared library, where no access
-// is seen. This takes that back: they are compiled into the program like those of any other container.
+// A library declares std::string an `extern template`, so that its members come from the shared library, where no
+// access is seen. This takes that back: they are compiled into the program like those of any other container.
 class StringInstantiator final : public clang::ASTConsumer {
  public:
   void HandleTagDeclDefinition(clang::TagDecl* declaration) override {
@@ -72,11 +72,14 @@ class StringInstantiator final : public clang::ASTConsumer {
 
 class Frontend final : public clang::PluginASTAction {
  protected:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<VersionCheck>(compiler.getPreprocessor()));
     return std::make_unique<StringInstantiator>();
   }
-  bool ParseArgs(const clang::CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override { return true; }
+  bool ParseArgs(const clang::CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override {
+    return true;
+  }
   ActionType getActionType() override { return AddBeforeMainAction; }
 };
 

@@ -15,7 +15,8 @@ const llvm::DIType* parameter_type(const llvm::Function& function, unsigned para
   const llvm::DIType* type = parameter + 1 < types.size() ? types[parameter + 1] : nullptr;
   while (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
     const auto tag = derived->getTag();
-    const bool is_reference = tag == llvm::dwarf::DW_TAG_reference_type || tag == llvm::dwarf::DW_TAG_rvalue_reference_type;
+    const bool is_reference =
+        tag == llvm::dwarf::DW_TAG_reference_type || tag == llvm::dwarf::DW_TAG_rvalue_reference_type;
     if (is_reference ? !referred_to : derived->getSizeInBits() != 0) break;
     type = derived->getBaseType();
   }
@@ -24,7 +25,9 @@ const llvm::DIType* parameter_type(const llvm::Function& function, unsigned para
 
 llvm::Function* defined_callee(llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  auto* callee = call != nullptr ? llvm::dyn_cast<llvm::Function>(call->getCalledOperand()->stripPointerCastsAndAliases()) : nullptr;
+  auto* callee = call != nullptr
+                     ? llvm::dyn_cast<llvm::Function>(call->getCalledOperand()->stripPointerCastsAndAliases())
+                     : nullptr;
   return callee != nullptr && !callee->isDeclaration() && callee->getSubprogram() != nullptr ? callee : nullptr;
 }
 

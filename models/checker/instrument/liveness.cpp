@@ -22,7 +22,8 @@ class LivenessWalk {
       const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
       // A phi uses its operand on the edge from the block before.
       const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
-      extend(definition, phi != nullptr ? phi->getIncomingBlock(use) : user->getParent(), phi != nullptr ? nullptr : user);
+      extend(definition, phi != nullptr ? phi->getIncomingBlock(use) : user->getParent(),
+             phi != nullptr ? nullptr : user);
     }
     for (const auto& [block, last] : last_use_) {
       const bool is_defined_here = definition != nullptr && definition->getParent() == block;

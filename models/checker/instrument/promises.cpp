@@ -31,7 +31,8 @@ void withdraw_promises(llvm::Function& function) {
       instruction->eraseFromParent();
     } else if (auto* end = llvm::dyn_cast<llvm::UnreachableInst>(instruction)) {
       trap_before(*end);
-    } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction); call && !llvm::isa<llvm::IntrinsicInst>(call)) {
+    } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);
+               call && !llvm::isa<llvm::IntrinsicInst>(call)) {
       for (const auto promise : kPromises) call->removeFnAttr(promise);
     }
   }

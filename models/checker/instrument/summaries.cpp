@@ -2,8 +2,8 @@
 // waiters. That would swell the search, and would order more than the standard promises. So each gets a body that
 // follows the standard's wording. All else in the headers runs as it ships.
 //
-// Functions are recognised by their names in the debug information. One that is not recognised keeps its real code, which
-// is checked like any other, and at worst leaves the search inconclusive.
+// Functions are recognised by their names in the debug information. One that is not recognised keeps its real code,
+// which is checked like any other, and at worst leaves the search inconclusive.
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/Path.h>
@@ -40,7 +40,8 @@ llvm::Value* reassemble(Builder& builder, llvm::iterator_range<llvm::Argument*> 
   builder.CreateStore(llvm::Constant::getNullValue(builder.getInt128Ty()), object);
   std::uint64_t index = 0;
   for (llvm::Argument& parameter : parameters) {
-    llvm::Value* part = parameter.getType()->isIntegerTy(1) ? builder.CreateZExt(&parameter, builder.getInt8Ty()) : &parameter;
+    llvm::Value* part =
+        parameter.getType()->isIntegerTy(1) ? builder.CreateZExt(&parameter, builder.getInt8Ty()) : &parameter;
     builder.CreateAlignedStore(part, builder.CreateConstGEP1_64(builder.getInt64Ty(), object, index++), llvm::Align(8));
   }
   return object;
@@ -63,7 +64,8 @@ void summarize_atomic(llvm::Function& function, const LibraryName& name, Builder
   llvm::Argument* order = function.arg_end() - 1;
   llvm::Value* memory = reassemble(builder, {function.arg_begin() + 1, order});
   const auto [low, high] = to_halves(builder, builder.CreateLoad(builder.getInt128Ty(), memory));
-  call_hook(builder, "atomic_wait", Suspends::kYes, builder.getVoidTy(), {object, builder.getInt64(size), low, high, order});
+  call_hook(builder, "atomic_wait", Suspends::kYes, builder.getVoidTy(),
+            {object, builder.getInt64(size), low, high, order});
   end_body(builder);
 }
 
@@ -84,7 +86,8 @@ llvm::Value* nanoseconds_of(Builder& builder, llvm::Value* time, llvm::StringRef
     count = builder.CreateFPExt(count, builder.getDoubleTy());
   } else if (count_type == "long" || count_type == "long long" || count_type == "int") {
     count = builder.CreateLoad(builder.getIntNTy(count_type == "int" ? 32 : 64), time);
-    count = is_unsigned ? builder.CreateUIToFP(count, builder.getDoubleTy()) : builder.CreateSIToFP(count, builder.getDoubleTy());
+    count = is_unsigned ? builder.CreateUIToFP(count, builder.getDoubleTy())
+                        : builder.CreateSIToFP(count, builder.getDoubleTy());
   } else {
     return nullptr;
   }

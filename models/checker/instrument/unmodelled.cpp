@@ -12,12 +12,25 @@ namespace fencepost::checker {
 namespace {
 
 // Intrinsics that LLVM says have effects, but that have none on shared memory. Each is the start of a name.
-constexpr std::array<llvm::StringRef, 19> kHarmlessIntrinsics = {
-    "llvm.lifetime.",  "llvm.invariant.",  "llvm.stacksave",      "llvm.stackrestore",
-    "llvm.va_",        "llvm.prefetch",    "llvm.trap",           "llvm.debugtrap",
-    "llvm.ubsantrap",  "llvm.annotation",  "llvm.var.annotation", "llvm.ptr.annotation",
-    "llvm.launder.",   "llvm.experimental.noalias.", "llvm.experimental.constrained.", "llvm.get.rounding",
-    "llvm.eh.typeid.for", "llvm.x86.sse2.pause", "llvm.aarch64.hint"};
+constexpr std::array<llvm::StringRef, 19> kHarmlessIntrinsics = {"llvm.lifetime.",
+                                                                 "llvm.invariant.",
+                                                                 "llvm.stacksave",
+                                                                 "llvm.stackrestore",
+                                                                 "llvm.va_",
+                                                                 "llvm.prefetch",
+                                                                 "llvm.trap",
+                                                                 "llvm.debugtrap",
+                                                                 "llvm.ubsantrap",
+                                                                 "llvm.annotation",
+                                                                 "llvm.var.annotation",
+                                                                 "llvm.ptr.annotation",
+                                                                 "llvm.launder.",
+                                                                 "llvm.experimental.noalias.",
+                                                                 "llvm.experimental.constrained.",
+                                                                 "llvm.get.rounding",
+                                                                 "llvm.eh.typeid.for",
+                                                                 "llvm.x86.sse2.pause",
+                                                                 "llvm.aarch64.hint"};
 
 Architecture architecture_of(const llvm::Module& module) {
   return llvm::Triple(module.getTargetTriple()).isAArch64() ? Architecture::kAArch64 : Architecture::kX86;
@@ -64,7 +77,8 @@ std::optional<std::string> unmodelled(llvm::Instruction& instruction) {
 }  // namespace
 
 bool uses_another_address_space(const llvm::Instruction& instruction) {
-  const bool accesses = instruction.isAtomic() || llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::MemIntrinsic>(instruction);
+  const bool accesses =
+      instruction.isAtomic() || llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::MemIntrinsic>(instruction);
   return accesses && llvm::any_of(instruction.operands(), [](const llvm::Value* operand) {
            return operand->getType()->isPointerTy() && operand->getType()->getPointerAddressSpace() != 0;
          });

@@ -198,12 +198,14 @@ Finding explain(const SearchResult& result, const std::filesystem::path& program
   const Results& results = *result.results;
   Finding finding;
   finding.headline = result.cause;
-  const bool gap_has_place = results.incompleteness.cause != Incompleteness::Cause::kNone && results.incompleteness.stack.depth > 0;
+  const bool gap_has_place =
+      results.incompleteness.cause != Incompleteness::Cause::kNone && results.incompleteness.stack.depth > 0;
   if (result.verdict != Verdict::kViolation && !gap_has_place && !results.load_buffering.found) return finding;
 
   DebugInfo debug(program, dialect);
   if (result.verdict == Verdict::kViolation) return Narrator(results.trace, debug).tell(all_steps);
-  if (gap_has_place) finding.remarks.push_back(remark_at(results.incompleteness.stack, "the checker met it here", debug));
+  if (gap_has_place)
+    finding.remarks.push_back(remark_at(results.incompleteness.stack, "the checker met it here", debug));
   if (results.load_buffering.found) add_load_buffering(results.load_buffering, debug, finding);
   return finding;
 }

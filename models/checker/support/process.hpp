@@ -17,8 +17,8 @@ struct Finished {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs a program to its end, with `variable` ("NAME=value") added to its environment. Throws UsageError if it cannot be
-/// started.
+/// Runs a program to its end, with `variable` ("NAME=value") added to its environment. Throws UsageError if it cannot
+/// be started.
 Finished run_and_capture(const std::vector<std::string>& argv, const std::string& variable = "");
 
 /// Runs a program to its end on the user's terminal, likewise.

@@ -53,8 +53,16 @@ Finished run_clang(const std::filesystem::path& source, Words& flags, const Word
 void compile(const BuildRequest& request, const std::filesystem::path& source, const std::filesystem::path& object) {
   const std::string plugin = support_folder() / "libfencepost_instrument.so";
   // Counterexamples are explained from the debug information, and call sites told apart by their frames.
-  Words job{"-fplugin=" + plugin, "-fpass-plugin=" + plugin,      "-Xclang", "-fdepfile-entry=" + plugin, "-g",
-            "-fno-omit-frame-pointer", "-fasynchronous-unwind-tables", "-c",      "-o", object};
+  Words job{"-fplugin=" + plugin,
+            "-fpass-plugin=" + plugin,
+            "-Xclang",
+            "-fdepfile-entry=" + plugin,
+            "-g",
+            "-fno-omit-frame-pointer",
+            "-fasynchronous-unwind-tables",
+            "-c",
+            "-o",
+            object};
   if (request.records_coverage) job += {"-mllvm", "-fencepost-coverage"};
   Words flags = request.flags;
   if (const Finished finished = run_clang(source, flags, job); finished.status != 0) refuse_program(finished);
@@ -79,18 +87,28 @@ void compile_object(const BuildRequest& request) { compile(request, request.sour
 
 void build(const BuildRequest& request) {
   Words objects;
-  for (std::size_t i = 0; i < request.sources.size(); ++i) objects.push_back(fmt::format("{}.{}.o", request.output.string(), i));
+  for (std::size_t i = 0; i < request.sources.size(); ++i)
+    objects.push_back(fmt::format("{}.{}.o", request.output.string(), i));
   run_tasks(std::max(std::thread::hardware_concurrency(), 1U), objects.size(),
             [&](std::size_t i) { compile(request, request.sources[i], objects[i]); });
 
-  const bool is_c = std::ranges::all_of(request.sources, [](const auto& source) { return language_of(source) == Language::kC; });
+  const bool is_c =
+      std::ranges::all_of(request.sources, [](const auto& source) { return language_of(source) == Language::kC; });
   Words command = users_compiler(is_c ? Language::kC : Language::kCxx, request.flags);
   command += objects;
   // The runtime comes before the C library, whose start-up function it replaces.
   command += {support_folder() / "libfencepost_runtime.so", "-Xlinker", "-rpath", "-Xlinker", support_folder()};
   command += request.flags;
-  command += {support_folder() / "libfencepost_libraries.a", "-w", "-fno-sanitize=all", "-no-pie", "-pthread",
-              "-Wl,-z,now,--trace,--as-needed", "-latomic", "-lm", "-o", request.output};
+  command += {support_folder() / "libfencepost_libraries.a",
+              "-w",
+              "-fno-sanitize=all",
+              "-no-pie",
+              "-pthread",
+              "-Wl,-z,now,--trace,--as-needed",
+              "-latomic",
+              "-lm",
+              "-o",
+              request.output};
   const Finished linked = run_and_capture(command);
   // An object of another version calls hooks that are gone, which says less than this does.
   require_instrumented_inputs(linked.output);

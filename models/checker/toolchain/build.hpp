@@ -12,9 +12,9 @@ namespace fencepost::checker {
 
 struct BuildRequest {
   std::vector<std::filesystem::path> sources;
-  std::vector<std::string> flags;   ///< The user's compiler and linker flags.
-  std::filesystem::path output;     ///< The program. Its folder also receives the intermediate files.
-  bool records_coverage = false;  ///< The program then fills in Results::blocks.
+  std::vector<std::string> flags;  ///< The user's compiler and linker flags.
+  std::filesystem::path output;    ///< The program. Its folder also receives the intermediate files.
+  bool records_coverage = false;   ///< The program then fills in Results::blocks.
 };
 
 /// Throws UsageError, which carries the compiler's diagnostics.

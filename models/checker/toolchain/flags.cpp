@@ -16,25 +16,28 @@ bool starts_with_any(std::string_view flag, std::initializer_list<std::string_vi
 
 // Whether the next word is this flag's value, and so no flag or file of its own.
 bool takes_a_word(std::string_view flag) {
-  constexpr std::array kFlags = {"-I", "-D", "-U", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "-MF", "-MT",
-                                 "-MQ", "-x", "-Xlinker", "-Xclang", "-Xpreprocessor", "-Xassembler", "-mllvm", "--param"};
+  constexpr std::array kFlags = {
+      "-I",  "-D",  "-U", "-include", "-imacros", "-isystem",       "-iquote",     "-idirafter", "-MF",
+      "-MT", "-MQ", "-x", "-Xlinker", "-Xclang",  "-Xpreprocessor", "-Xassembler", "-mllvm",     "--param"};
   return std::ranges::count(kFlags, flag) != 0;
 }
 
 // Other instrumentation, other debug information and what only the linker reads.
 bool is_left_out(const std::string& flag, Language language) {
   if (flag.starts_with("-std=")) return has(flag, "++") == (language == Language::kC);
-  if (!flag.starts_with('-')) return flag.ends_with(".o") || flag.ends_with(".a") || flag.ends_with(".so") || has(flag, ".so.");
+  if (!flag.starts_with('-'))
+    return flag.ends_with(".o") || flag.ends_with(".a") || flag.ends_with(".so") || has(flag, ".so.");
   return flag == "-p" || flag == "-pg" ||
-         starts_with_any(flag, {"-O", "-g", "-fsanitize", "-flto", "-fprofile", "-ftest-coverage", "-fcoverage", "--coverage",
-                                "-finstrument-functions", "-fsplit-stack"});
+         starts_with_any(flag, {"-O", "-g", "-fsanitize", "-flto", "-fprofile", "-ftest-coverage", "-fcoverage",
+                                "--coverage", "-finstrument-functions", "-fsplit-stack"});
 }
 
 // Warnings differ between compilers, and GCC's plugins are no plugins of Clang's.
 bool is_only_for_gcc(std::string_view flag) {
-  if (starts_with_any(flag, {"-fsso-struct", "-fsingle-precision-constant", "-funsigned-bitfields", "-fno-signed-bitfields",
-                             "-fgnu-tm", "-fwide-exec-charset"})) {
-    throw UsageError("Clang compiles checked code, and cannot give it the meaning that " + std::string(flag) + " asks for");
+  if (starts_with_any(flag, {"-fsso-struct", "-fsingle-precision-constant", "-funsigned-bitfields",
+                             "-fno-signed-bitfields", "-fgnu-tm", "-fwide-exec-charset"})) {
+    throw UsageError("Clang compiles checked code, and cannot give it the meaning that " + std::string(flag) +
+                     " asks for");
   }
   return starts_with_any(flag, {"-W", "-pedantic", "-fplugin"}) && !flag.starts_with("-Wp,");
 }
@@ -46,7 +49,8 @@ Words optimization_flags(std::string_view level) {
   return level == "-Ofast" ? Words{"-O1", "-ffast-math"} : Words{"-O1"};
 }
 
-// Whether a line of Clang's names the flag, as in "unknown argument: '-fa'" or "unsupported argument 'b' to option '-fa='".
+// Whether a line of Clang's names the flag, as in "unknown argument: '-fa'" or "unsupported argument 'b' to option
+// '-fa='".
 bool names_flag(std::string_view line, const std::string& flag) {
   const std::string_view complaint = line.substr(0, line.find("; did you mean"));
   const std::size_t value = flag.find('=') + 1;
@@ -86,8 +90,9 @@ Words take_rejected_flags(Words& flags, std::string_view diagnostics) {
   });
   Words rejected;
   std::erase_if(flags, [&](const std::string& flag) {
-    const bool is_rejected = flag.starts_with('-') && !starts_with_any(flag, {"-std=", "-fexec-charset", "-finput-charset"}) &&
-                             std::ranges::any_of(complaints, [&](std::string_view line) { return names_flag(line, flag); });
+    const bool is_rejected =
+        flag.starts_with('-') && !starts_with_any(flag, {"-std=", "-fexec-charset", "-finput-charset"}) &&
+        std::ranges::any_of(complaints, [&](std::string_view line) { return names_flag(line, flag); });
     if (is_rejected) rejected.push_back(flag);
     return is_rejected;
   });

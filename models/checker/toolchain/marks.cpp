@@ -15,7 +15,8 @@ namespace {
 }
 
 bool is_part_of_toolchain(std::string_view name) {
-  constexpr std::array kStarts = {"crt", "Scrt", "libgcc", "libclang_rt.", "libc_nonshared", "libpthread", "libgtest", "libgmock"};
+  constexpr std::array kStarts = {"crt",        "Scrt",     "libgcc",  "libclang_rt.", "libc_nonshared",
+                                  "libpthread", "libgtest", "libgmock"};
   return std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
 }
 

@@ -28,7 +28,8 @@ Words search_flags(const Words& flags) {
     const auto is_start = [&](std::string_view start) { return flag->starts_with(start); };
     if (takes_word && flag + 1 != flags.end()) {
       found += {*flag, *std::next(flag)};
-    } else if (std::ranges::any_of(std::array{"-stdlib=", "--sysroot=", "--gcc-", "--target=", "-nostd", "-B"}, is_start)) {
+    } else if (std::ranges::any_of(std::array{"-stdlib=", "--sysroot=", "--gcc-", "--target=", "-nostd", "-B"},
+                                   is_start)) {
       found.push_back(*flag);
     }
   }
@@ -71,7 +72,8 @@ Toolchain describe_users_compiler(Language language, const Words& flags) {
   if (command == our_clang(language)) return {true, {}};
   if (command == Words{"gcc"}) return {false, {}};
 
-  Toolchain toolchain{.flags = {std::ranges::find_if(command, [](auto& word) { return word.starts_with('-'); }), command.end()}};
+  Toolchain toolchain{
+      .flags = {std::ranges::find_if(command, [](auto& word) { return word.starts_with('-'); }), command.end()}};
   command += search_flags(flags);
   command += {"-E", "-v", "-x", language == Language::kC ? "c" : "c++", "/dev/null"};
   const Finished report = run_and_capture(command, "LC_ALL=C");

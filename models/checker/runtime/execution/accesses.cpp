@@ -53,26 +53,30 @@ void check_mixed_sizes(const Thread& thread, const Action& action) {
     const bool forwards = action.kind == Kind::kLoad && earlier.action.op == Op::kOverwrite &&
                           earlier.action.overlaps(action) && earlier.action.size < action.size;
     if (!overtakes && !forwards) return;
-    return runtime.halts.note_incomplete(Incompleteness::Cause::kUnmodelled,
-                                         overtakes ? "unordered writes to separate parts of a word that is also accessed whole"
-                                                   : "a load of a whole word follows the same thread's store to part of it");
+    return runtime.halts.note_incomplete(
+        Incompleteness::Cause::kUnmodelled,
+        overtakes ? "unordered writes to separate parts of a word that is also accessed whole"
+                  : "a load of a whole word follows the same thread's store to part of it");
   }
 }
 
 // The search assumed that each atomic object is accessed in one size.
 [[noreturn]] void learn_mixed_sizes(Address address, std::size_t size, AccessType type, const Shadow::Record& earlier) {
   const bool wide = is_wide(type) || is_wide(earlier.type);
-  const Address width = std::bit_ceil(wide ? 16 : std::max<Address>(size, static_cast<Address>(std::popcount(earlier.bytes))));
+  const Address width =
+      std::bit_ceil(wide ? 16 : std::max<Address>(size, static_cast<Address>(std::popcount(earlier.bytes))));
   SearchAssumptions& assumptions = *runtime.options.assumptions;
   if (assumptions.mixed_size_words.add({address & ~(width - 1), width}) == SearchAssumptions::kMaxMixedSizeWords) {
-    runtime.halts.give_up(Incompleteness::Cause::kLimit, "more than 4,096 atomic objects are accessed in several sizes");
+    runtime.halts.give_up(Incompleteness::Cause::kLimit,
+                          "more than 4,096 atomic objects are accessed in several sizes");
   }
   assumptions.start_again = true;
   runtime.halts.stop();
 }
 
 const char* misuse_of_freed_memory(Address address, AccessType type) {
-  if (!layout::heap(layout::owner(address)).contains(address)) return "use of a thread-local variable after its thread has ended";
+  if (!layout::heap(layout::owner(address)).contains(address))
+    return "use of a thread-local variable after its thread has ended";
   const Block* block = runtime.state.threads[layout::owner(address)].arena.find(address);
   if (block == nullptr || !block->freed) return "access past the end of a block";
   return type == AccessType::kFree ? "double free" : "use after free";
@@ -108,7 +112,8 @@ void locate(Action& action, Address address, unsigned size) {
     runtime.halts.give_up(Incompleteness::Cause::kUnmodelled, "an atomic access is not aligned");
   }
   Thread& thread = running_thread();
-  const Locations::Object& object = *(thread.object = &runtime.state.locations.locate(address, size, action, is_rewound()));
+  const Locations::Object& object =
+      *(thread.object = &runtime.state.locations.locate(address, size, action, is_rewound()));
   if (size == 0) return;
   const bool writes = action.kind != Kind::kLoad;
   if (object.mixed && action.kind == Kind::kStore && size < object.size) {

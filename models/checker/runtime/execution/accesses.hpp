@@ -8,7 +8,8 @@ namespace fencepost::checker {
 /// A plain access, or a free.
 void check_access(Address address, std::size_t size, AccessType type);
 
-/// Says where the proposed action takes place, and checks it against plain accesses. An object of size zero has no memory.
+/// Says where the proposed action takes place, and checks it against plain accesses. An object of size zero has no
+/// memory.
 void locate(Action& action, Address address, unsigned size);
 
 /// A CAS counts as a read until it is known to have succeeded.
@@ -37,12 +38,15 @@ inline void choose_path(Thread& thread) {
   if (const Shadow::Record* earlier = state.shadow.access(word, bytes, type, thread.accessor, sizes_may_differ)) {
     report_clash(address, size, type, *earlier);
   }
-  if (!state.threads.are_concurrent() || (thread.arena.is_unpublished(address) && !runtime.options.reuses_memory)) return;
-  std::uint32_t evidence = is_write(type) && is_atomic(type) ? kAtomicallyWritten : 0U;
+  if (!state.threads.are_concurrent() || (thread.arena.is_unpublished(address) && !runtime.options.reuses_memory))
+    return;
+  std::uint32_t evidence = 0;
+  if (is_write(type) == is_atomic(type)) evidence = is_atomic(type) ? kAtomicallyWritten : kPlainlyRead;
   if (is_write(type) && !is_atomic(type)) {
     const Graph& graph = runtime.scheduler.graph();
     const Event& context = graph[thread.context];
-    evidence = context.porf.within(context.happens_before, graph.width()) ? kOverwritten : kOverwritten | kLooselyWritten;
+    evidence =
+        context.porf.within(context.happens_before, graph.width()) ? kOverwritten : kOverwritten | kLooselyWritten;
   }
   if ((bytes & 0x0fU) != 0) runtime.options.assumptions->note_access(word, thread.id(), evidence);
   if ((bytes & 0xf0U) != 0) runtime.options.assumptions->note_access(word + 4, thread.id(), evidence);

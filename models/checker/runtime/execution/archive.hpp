@@ -1,5 +1,6 @@
 // Saves state as a string of bytes, loads it again, or resets it. A class names its state once, in a member template
-// `transfer` that passes each part to any of the three kinds of archive. So what is saved cannot be forgotten by a reset.
+// `transfer` that passes each part to any of the three kinds of archive. So what is saved cannot be forgotten by a
+// reset.
 #pragma once
 
 #include <cstddef>

@@ -46,7 +46,9 @@ class Arena {
     published_ = used_;
     scrapped.clear();
   }
-  [[nodiscard]] bool is_unpublished(Address address) const { return Range{published_, used_}.contains(address - memory_.begin); }
+  [[nodiscard]] bool is_unpublished(Address address) const {
+    return Range{published_, used_}.contains(address - memory_.begin);
+  }
 
   void transfer(auto& archive) {
     archive.values(used_, published_);

@@ -1,5 +1,5 @@
-// Runs the checked program through the engine's graph. Each thread is a fiber that stops at every action until the graph
-// has an event for it.
+// Runs the checked program through the engine's graph. Each thread is a fiber that stops at every action until the
+// graph has an event for it.
 #pragma once
 
 #include <cstring>
@@ -76,7 +76,7 @@ class Scheduler final : public Program {
   Fiber own_fiber_;
   const Graph* graph_ = nullptr;
   Graph* extendable_ = nullptr;  // The same graph, during `perform_and_extend`.
-  EventId cursor_ = 0;  // The next event to perform.
+  EventId cursor_ = 0;           // The next event to perform.
   EventId end_ = 0;
   std::uint64_t steps_ = 0;
   Thread* to_review_ = nullptr;     // It may just have ended a round of a loop.

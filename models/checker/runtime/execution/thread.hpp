@@ -48,7 +48,9 @@ struct Thread : Activity {
   [[nodiscard]] ThreadId id() const { return id_; }
 
   /// The calling instruction, with the depth of the stack to tell apart the callers of a shared function.
-  [[nodiscard]] Address site() const { return caller.pc ^ (layout::stack(id_).end - caller.stack_pointer) << kDepthShift; }
+  [[nodiscard]] Address site() const {
+    return caller.pc ^ (layout::stack(id_).end - caller.stack_pointer) << kDepthShift;
+  }
   static Address pc_of(Address site) { return site & ((Address{1} << kDepthShift) - 1); }
 
  private:

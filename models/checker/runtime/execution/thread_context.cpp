@@ -6,8 +6,12 @@
 
 namespace fencepost::checker::context {
 
-void read(const volatile void* address, std::size_t size) { check_access(address_of(address), size, AccessType::kRead); }
-void write(const volatile void* address, std::size_t size) { check_access(address_of(address), size, AccessType::kWrite); }
+void read(const volatile void* address, std::size_t size) {
+  check_access(address_of(address), size, AccessType::kRead);
+}
+void write(const volatile void* address, std::size_t size) {
+  check_access(address_of(address), size, AccessType::kWrite);
+}
 void* allocate(std::size_t size, std::size_t alignment) { return allocate_block(size, alignment); }
 void deallocate(void* block) { free_block(address_of(block)); }
 
@@ -17,7 +21,8 @@ std::size_t allocated_size(const void* block) {
 }
 
 bool outlives_execution(const void* address) {
-  return !runs_main() && !layout::kAll.contains(address_of(address)) && !runtime.state.globals.covers(address_of(address));
+  return !runs_main() && !layout::kAll.contains(address_of(address)) &&
+         !runtime.state.globals.covers(address_of(address));
 }
 
 Action& propose(Kind kind, Operation operation) { return runtime.scheduler.propose(kind, operation); }
@@ -102,7 +107,9 @@ bool runs_main() { return runtime.options.runs_main; }
 bool volatile_is_atomic() { return runtime.options.settings->volatile_is_atomic; }
 bool has_read_clock() { return runtime.state.time_use.readers != 0; }
 
-std::uint32_t wake_count(std::uint32_t asked) { return runtime.options.wake_counts.of(process_state().futex_wakes++, asked); }
+std::uint32_t wake_count(std::uint32_t asked) {
+  return runtime.options.wake_counts.of(process_state().futex_wakes++, asked);
+}
 
 std::uint8_t input_byte(std::uint8_t index) {
   // Every schedule of one input proves nothing about the others.

@@ -56,7 +56,8 @@ Nanoseconds library_time(bool begins_wait) {
   if (begins_wait) self.expired = {};
   if (self.expired.epoch != self.performed()) return 0;
   // A deadline that was too far off to hold has been cut short.
-  return self.expired.deadline < kLongestTime - kSecond ? self.expired.deadline + 1 : std::numeric_limits<Nanoseconds>::max();
+  return self.expired.deadline < kLongestTime - kSecond ? self.expired.deadline + 1
+                                                        : std::numeric_limits<Nanoseconds>::max();
 }
 
 }  // namespace fencepost::checker

@@ -17,7 +17,8 @@ constexpr std::size_t kUsualAlignment = 16;
 void* allocate_aligned(std::size_t alignment, std::size_t size) {
   // No machine has this much, so programs ask for it to make the allocator fail.
   constexpr std::size_t kImpossible = std::size_t{1} << 46U;
-  if (size < kImpossible && std::has_single_bit(alignment)) return context::allocate(size, std::max(alignment, kUsualAlignment));
+  if (size < kImpossible && std::has_single_bit(alignment))
+    return context::allocate(size, std::max(alignment, kUsualAlignment));
   context::note_side_effect();
   errno = ENOMEM;
   return nullptr;
@@ -58,7 +59,8 @@ int allocate_into(void** result, std::size_t alignment, std::size_t size) {
   return 0;
 }
 
-// Going through the C++ library would end the thread's loop window. Only a failure needs it, to call the handler or to throw.
+// Going through the C++ library would end the thread's loop window. Only a failure needs it, to call the handler or to
+// throw.
 void* allocate_object(std::size_t size) {
   if (void* block = allocate(size)) return block;
   return reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_DEFAULT, "_Znwm"))(size);

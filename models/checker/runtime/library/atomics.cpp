@@ -46,7 +46,9 @@ void on_fence(AtomicForm form) {
   context::perform_atomic(nullptr, 0);
 }
 
-bool is_atomic_volatile(const void* at, AtomicForm form) { return context::volatile_is_atomic() && address_of(at) % form.size == 0; }
+bool is_atomic_volatile(const void* at, AtomicForm form) {
+  return context::volatile_is_atomic() && address_of(at) % form.size == 0;
+}
 
 Halves on_volatile_load(void* at, AtomicForm form) {
   if (is_atomic_volatile(at, form)) return on_load(at, form);

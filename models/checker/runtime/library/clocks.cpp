@@ -78,7 +78,9 @@ long next_random() {
 }  // namespace
 
 void add_clocks(Interceptors& table) {
-  table.event({"_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv", "_ZNSt3__16chrono12steady_clock3nowEv"}, read_clock);
+  table.event({"_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv",
+               "_ZNSt3__16chrono12steady_clock3nowEv"},
+              read_clock);
   table.event({"_ZNSt3__16chrono12system_clock3nowEv"}, +[] { return read_clock() / kMicrosecond; });
   table.plain({"__fencepost_wait_begins"}, +[] { return library_time(true); });
   table.plain({"__fencepost_wait_looks"}, +[] { return library_time(false); });

@@ -99,7 +99,8 @@ void exit_thread(void* result) {
   context::note_side_effect();
   context::handle_of(context::id())->argument = result;
   auto* unwinding = new (context::allocate(sizeof(_Unwind_Exception))) _Unwind_Exception{};
-  const auto stop_at_root = [](int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception*, _Unwind_Context* frame, void*) {
+  const auto stop_at_root = [](int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception*, _Unwind_Context* frame,
+                               void*) {
     if (_Unwind_GetRegionStart(frame) == reinterpret_cast<Address>(&run_thread)) finish_thread();
     return _URC_NO_REASON;
   };
@@ -147,7 +148,8 @@ void exit_process(int status) {
   if (!handlers.empty()) context::take_turn(&handlers, Order::kRelaxed);
   run_all(handlers);
   const std::span<const Address> finalizers = executable().finalizers;
-  for (std::size_t i = context::runs_main() ? finalizers.size() : 0; i-- > 0;) reinterpret_cast<void (*)()>(finalizers[i])();
+  for (std::size_t i = context::runs_main() ? finalizers.size() : 0; i-- > 0;)
+    reinterpret_cast<void (*)()>(finalizers[i])();
   finish(true);
 }
 

@@ -128,7 +128,9 @@ void divert_imports() {
   __libc_single_threaded = 0;
 
   Interceptors table;
-  for (const auto add : {add_access_hooks, add_allocation, add_atomics, add_clocks, add_containers, add_exceptions, add_exits, add_locks, add_once, add_output, add_semaphores, add_strings, add_threads, add_waits}) {
+  for (const auto add :
+       {add_access_hooks, add_allocation, add_atomics, add_clocks, add_containers, add_exceptions, add_exits, add_locks,
+        add_once, add_output, add_semaphores, add_strings, add_threads, add_waits}) {
     add(table);
   }
   bypass_the_executable();

@@ -1,5 +1,5 @@
-// A lock, a semaphore or a once-flag keeps its state in the first word of its object, where static initialisers put zero.
-// It changes that by updates which block rather than fail.
+// A lock, a semaphore or a once-flag keeps its state in the first word of its object, where static initialisers put
+// zero. It changes that by updates which block rather than fail.
 #pragma once
 
 #include <pthread.h>

@@ -7,7 +7,9 @@ namespace fencepost::checker {
 namespace {
 
 // Memory holds the latest write, and while a thread holds a lock nobody can make a later one that hides that.
-LockWord state_of(const volatile void* object) { return static_cast<LockWord>(read_memory(address_of(object), sizeof(LockWord))); }
+LockWord state_of(const volatile void* object) {
+  return static_cast<LockWord>(read_memory(address_of(object), sizeof(LockWord)));
+}
 LockWord own_mark() { return context::id() + 1U; }
 
 int destroy(void* object) {
@@ -146,8 +148,9 @@ void add_locks(Interceptors& table) {
   table.event({"pthread_rwlock_unlock"}, give_rwlock);
 
   table.plain({"pthread_cond_init", "cnd_init"}, initialize<pthread_cond_t>);
-  table.plain({"pthread_mutex_destroy", "mtx_destroy", "pthread_spin_destroy", "pthread_rwlock_destroy",
-                           "sem_destroy", "pthread_cond_destroy", "cnd_destroy", "pthread_barrier_destroy"}, destroy);
+  table.plain({"pthread_mutex_destroy", "mtx_destroy", "pthread_spin_destroy", "pthread_rwlock_destroy", "sem_destroy",
+               "pthread_cond_destroy", "cnd_destroy", "pthread_barrier_destroy"},
+              destroy);
 }
 
 }  // namespace fencepost::checker

@@ -12,7 +12,9 @@ bool begin_once(const void* state) {
   return context::perform_at(state, sizeof(LockWord)).succeeded;
 }
 
-void end_once(const void* state, Value result) { give(state, Kind::kStore, Operation::kUnlock, static_cast<LockWord>(result)); }
+void end_once(const void* state, Value result) {
+  give(state, Kind::kStore, Operation::kUnlock, static_cast<LockWord>(result));
+}
 
 int run_once(pthread_once_t* state, void (*function)()) {
   if (!begin_once(state)) return 0;

@@ -113,7 +113,8 @@ int print_checked(std::FILE* stream, int /*level*/, const char* format, std::va_
   return print_to(stream, format, arguments);
 }
 
-int format_checked(char* buffer, std::size_t size, int /*level*/, std::size_t room, const char* format, std::va_list arguments) {
+int format_checked(char* buffer, std::size_t size, int /*level*/, std::size_t room, const char* format,
+                   std::va_list arguments) {
   const int length = format_into(buffer, std::min(size, room), format, arguments);
   require_room(size == kUnbounded ? static_cast<std::size_t>(length) + 1 : size, room);
   return length;
@@ -132,7 +133,9 @@ int on_fprintf(std::FILE* stream, const char* format, ...) { FENCEPOST_VARIADIC(
 int on_checked_fprintf(std::FILE* stream, int /*level*/, const char* format, ...) {
   FENCEPOST_VARIADIC(print_to(stream, format, arguments));
 }
-int on_checked_printf(int /*level*/, const char* format, ...) { FENCEPOST_VARIADIC(print_to(stdout, format, arguments)); }
+int on_checked_printf(int /*level*/, const char* format, ...) {
+  FENCEPOST_VARIADIC(print_to(stdout, format, arguments));
+}
 int on_checked_sprintf(char* buffer, int level, std::size_t room, const char* format, ...) {
   FENCEPOST_VARIADIC(format_checked(buffer, kUnbounded, level, room, format, arguments));
 }
@@ -201,7 +204,8 @@ void add_output(Interceptors& table) {
   table.event({"perror"}, print_error);
   table.event({"write"}, write_to_descriptor);
   // The standard streams are set up once, before the search, and always write through at once.
-  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb"}, just_return<1>);
+  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb"},
+              just_return<1>);
   table.plain({"fflush", "setvbuf", "setbuf"}, just_return<0>);
 }
 

@@ -60,7 +60,8 @@ void add_semaphores(Interceptors& table) {
   table.event({"sem_wait"}, take_permit<true>);
   table.event({"sem_trywait"}, with_errno<take_permit<false>, sem_t*>);
   table.event({"sem_timedwait"}, with_errno<attempt_until<take_permit<false>, sem_t>, sem_t*, const timespec*>);
-  table.event({"sem_clockwait"}, with_errno<attempt_on_clock<take_permit<false>, sem_t>, sem_t*, clockid_t, const timespec*>);
+  table.event({"sem_clockwait"},
+              with_errno<attempt_on_clock<take_permit<false>, sem_t>, sem_t*, clockid_t, const timespec*>);
   table.event({"sem_post"}, give_permit);
   table.event({"sem_getvalue"}, count_permits);
 

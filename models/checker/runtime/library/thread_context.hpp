@@ -1,8 +1,8 @@
 // All that an interceptor may ask of the runtime. Each function acts for the thread that called the interceptor.
 //
-// An interceptor announces its plain accesses with `read` and `write`, before it makes them. If it changes anything else,
-// it first calls `note_side_effect`. A round of a loop may pass through it, so whatever it does between two events must
-// follow from its arguments, from memory and from the first event.
+// An interceptor announces its plain accesses with `read` and `write`, before it makes them. If it changes anything
+// else, it first calls `note_side_effect`. A round of a loop may pass through it, so whatever it does between two
+// events must follow from its arguments, from memory and from the first event.
 #pragma once
 
 #include <cstddef>
@@ -36,8 +36,8 @@ EventResult perform_at(const volatile void* object, unsigned size);
 /// For the program's own atomic operations and fences, whose orders the command may have changed.
 EventResult perform_atomic(const volatile void* object, unsigned size);
 EventResult last_result();
-/// Puts a step in one order with all others on the same key, and returns how many came before. With kRelaxed that implies
-/// no synchronisation.
+/// Puts a step in one order with all others on the same key, and returns how many came before. With kRelaxed that
+/// implies no synchronisation.
 std::uint64_t take_turn(const void* key, Order order);
 
 // Loops.

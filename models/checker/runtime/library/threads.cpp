@@ -86,7 +86,9 @@ void add_threads(Interceptors& table) {
   table.plain({"pthread_detach", "thrd_detach"}, detach_thread);
   table.plain({"pthread_self", "thrd_current"}, own_handle);
   table.plain({"gettid"}, thread_number);
-  table.plain({"sched_yield", "pthread_yield", "thrd_yield", "pthread_setname_np", "pthread_setaffinity_np", "sched_setaffinity"}, just_return<0>);
+  table.plain({"sched_yield", "pthread_yield", "thrd_yield", "pthread_setname_np", "pthread_setaffinity_np",
+               "sched_setaffinity"},
+              just_return<0>);
 }
 
 }  // namespace fencepost::checker

@@ -146,8 +146,9 @@ long system_call(long number, ...) {
   return futex(word, operation, value, timeout, mask);
 }
 
-// libstdc++'s futures and latches notify correctly, so they are left to spin, and a spin is a blocked read. From version 16
-// on, a latch waits through the first of these, whose result here says that the caller must read the value again.
+// libstdc++'s futures and latches notify correctly, so they are left to spin, and a spin is a blocked read. From
+// version 16 on, a latch waits through the first of these, whose result here says that the caller must read the value
+// again.
 Halves wait_in_latch() {
   context::note_library_wait();
   return {};
@@ -211,11 +212,14 @@ void add_waits(Interceptors& table) {
   table.plain({"_ZNSt8__detail11__wait_implEPKvRNS_16__wait_args_baseE"}, wait_in_latch);
   table.event({"syscall"}, system_call);
 
-  table.plain({"_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_"
-      "ILl1ELl1000000000EEEE"}, wait_in_future);
+  table.plain(
+      {"_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_"
+       "ILl1ELl1000000000EEEE"},
+      wait_in_future);
   table.plain({"_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_"
-      "steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_"
-      "IlS3_ILl1ELl1000000000EEEE"}, wait_in_future);
+               "steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_"
+               "IlS3_ILl1ELl1000000000EEEE"},
+              wait_in_future);
   table.plain({"_ZNSt28__atomic_futex_unsigned_base19_M_futex_notify_allEPj"}, just_return<0>);
 
   table.event({"pthread_barrier_init"}, initialize_barrier);

@@ -21,8 +21,8 @@ bool is_refuted(std::uint32_t evidence) {
   // A read in a round that was cut stays in the shadow memory, where a racing write meets it. That misses only a write
   // which cannot come until the thread has left its loop, and which learns of that without synchronising.
   if (has(kReadInCut | kLooselyWritten)) return true;
-  // A plain read also races with an atomic write.
-  return has(kPlainlyReadInRound | kAtomicallyWritten);
+  // A plain read also races with an atomic write, and either of the two may be the one that was left out.
+  return has(kPlainlyReadInRound | kAtomicallyWritten) || has(kAtomicallyWrittenInRound | kPlainlyRead);
 }
 
 }  // namespace

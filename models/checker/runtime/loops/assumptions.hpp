@@ -26,9 +26,11 @@ enum Evidence : std::uint32_t {
   kReadInCut = 1U << 12U,       ///< Read in a round at which its thread was cut while the others went on.
   kWrittenInRound = 1U << 13U,  ///< Plainly written in a round of either kind, as if nobody else could see that.
   kStoredInRound = 1U << 14U,   ///< Stored again in a round, as if nobody had written in between.
-  kPlainlyReadInRound = 1U << 15U,  ///< In a round of either kind.
-  kAtomicallyWritten = 1U << 16U,  ///< While others were running.
-  kSuspect = 1U << 17U,  ///< An earlier pass refuted the assumption: rounds get no benefit of the doubt.
+  kPlainlyRead = 1U << 15U,     ///< While others were running, as is the next.
+  kAtomicallyWritten = 1U << 16U,
+  kPlainlyReadInRound = 1U << 17U,  ///< In a round of either kind, as is the next.
+  kAtomicallyWrittenInRound = 1U << 18U,
+  kSuspect = 1U << 19U,  ///< An earlier pass refuted the assumption: rounds get no benefit of the doubt.
 };
 
 /// A location that is accessed in several sizes.

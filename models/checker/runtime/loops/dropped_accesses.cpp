@@ -39,9 +39,11 @@ class Precedents {
 
   // Rounds repeat their accesses in order, so each search starts where the last one ended.
   bool has(const LoggedAccess& access) {
-    for (std::size_t tried = 0; tried < accesses_.size(); ++tried, next_ = next_ + 1 == accesses_.size() ? 0 : next_ + 1) {
+    for (std::size_t tried = 0; tried < accesses_.size();
+         ++tried, next_ = next_ + 1 == accesses_.size() ? 0 : next_ + 1) {
       const LoggedAccess& earlier = accesses_[next_];
-      const bool races_as_much = earlier.writes || earlier.type == access.type || access.type == AccessType::kAtomicRead;
+      const bool races_as_much =
+          earlier.writes || earlier.type == access.type || access.type == AccessType::kAtomicRead;
       if (earlier.covers(access) && races_as_much) return true;
     }
     return false;
@@ -67,6 +69,7 @@ bool may_drop_accesses(Thread& thread, int start, bool retractable) {
     if (is_private(access) || (!access.writes && precedents.has(access))) continue;
     std::uint32_t evidence = access.writes ? kWrittenInRound : retractable ? kReadInDropped : kReadInCut;
     if (access.type == AccessType::kRead) evidence |= kPlainlyReadInRound;
+    if (access.type == AccessType::kAtomicWrite) evidence |= kAtomicallyWrittenInRound;
     for_each_unit(access, [&](Address unit) { runtime.options.assumptions->note(unit, evidence); });
   }
   return true;
@@ -74,7 +77,8 @@ bool may_drop_accesses(Thread& thread, int start, bool retractable) {
 
 bool unlock_shows_changes(Thread& thread) {
   LoopWindow& window = thread.window;
-  const auto section = std::span(window.accesses).subspan(std::exchange(window.checked_accesses, window.accesses.size()));
+  const auto section =
+      std::span(window.accesses).subspan(std::exchange(window.checked_accesses, window.accesses.size()));
   return std::ranges::any_of(section, [&](const LoggedAccess& access) {
     return access.writes && is_suspect(access) && changed_memory(section, access);
   });

@@ -11,7 +11,8 @@ Range bytes_of(const FrameRecord& record, const FramePart& part) {
   const Address slot = address_of(&record) + part.slot;
   if (part.kind == FramePart::Kind::kValues) return {slot, slot + part.size};
   const Address pointer = *pointer_to<Address>(slot);
-  return part.kind == FramePart::Kind::kDynamicArea ? Range{record.stack_pointer, pointer} : Range{pointer, pointer + part.size};
+  return part.kind == FramePart::Kind::kDynamicArea ? Range{record.stack_pointer, pointer}
+                                                    : Range{pointer, pointer + part.size};
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ const FrameRecord* FrameState::record_at(FrameLink link, Address lowest) const {
   const Address address = link % kFrameLinkTick;
   if (address < lowest || address + sizeof(FrameRecord) > live_.end) return nullptr;
   const auto* record = pointer_to<FrameRecord>(address);
-  const bool is_sound = image_.contains(address_of(record->call)) && Range{lowest, address + 1}.contains(record->stack_pointer);
+  const bool is_sound =
+      image_.contains(address_of(record->call)) && Range{lowest, address + 1}.contains(record->stack_pointer);
   return is_sound ? record : nullptr;
 }
 

@@ -17,8 +17,8 @@ class FrameState {
   /// Equal for threads that are in the same state. It leaves out variables in memory, which others may write.
   [[nodiscard]] std::uint64_t fingerprint() const;
 
-  /// Whether all that is live is as it was when the thread had the same caller, and this copy of its stack's top was made.
-  /// False if the caller keeps no record, since nothing is then known of its state.
+  /// Whether all that is live is as it was when the thread had the same caller, and this copy of its stack's top was
+  /// made. False if the caller keeps no record, since nothing is then known of its state.
   [[nodiscard]] bool is_as_in(std::span<const std::byte> old_stack) const;
 
   /// Whether the thread is certain to overwrite these bytes before it reads anything.

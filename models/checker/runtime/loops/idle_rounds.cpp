@@ -8,10 +8,10 @@
 //   }
 //
 // Soundness: taking such a round out of an execution leaves an execution with the same faults, which the search visits.
-// That fails if another thread's step depends on the round after all. A notify_one may have been spent on it, a try_lock
-// may have failed on it, or a write may have come between its store and the one before. The search collects evidence of
-// each, and then keeps as many rounds as were needed. The oracle is the enumerator in tests/checker/engine, which unrolls
-// loops.
+// That fails if another thread's step depends on the round after all. A notify_one may have been spent on it, a
+// try_lock may have failed on it, or a write may have come between its store and the one before. The search collects
+// evidence of each, and then keeps as many rounds as were needed. The oracle is the enumerator in tests/checker/engine,
+// which unrolls loops.
 #include <algorithm>
 
 #include "models/checker/runtime/loops/rounds.hpp"
@@ -24,8 +24,8 @@ int rounds_to_keep(LocationId location) {
   return runtime.options.assumptions->rounds_to_keep(runtime.state.locations.address(location));
 }
 
-// A waiter that wakes and waits again can use up a notify_one that another needed. Returns whether the thread has yet to
-// do that as often as there were notifications to spare.
+// A waiter that wakes and waits again can use up a notify_one that another needed. Returns whether the thread has yet
+// to do that as often as there were notifications to spare.
 bool must_keep_wake(const Thread& thread, LocationId location, int pending_wakes) {
   const int kept = rounds_to_keep(location);
   int wakes = pending_wakes;
@@ -99,26 +99,30 @@ Round idle_round(Thread& thread, int start) {
   const RoundCounts& before = snapshot.activity.counts;
   const int readings = thread.counts.clock_readings - before.clock_readings;
   if (readings > 1 || thread.counts.live_blocks != before.live_blocks) return {};
-  if (!is_in_state(thread, snapshot) || !memory_is_unchanged(thread, snapshot) || !locks_are_balanced(thread, start)) return {};
+  if (!is_in_state(thread, snapshot) || !memory_is_unchanged(thread, snapshot) || !locks_are_balanced(thread, start))
+    return {};
   // Time passes, so the next round could differ.
   if (readings != 0) {
     runtime.options.pace.note_polling(thread.clock.last_site());
     return {};
   }
 
-  Round round{.type = Round::kIdle,
-              .retractable = event_of(thread, thread.performed() - 1).reads() && thread.counts.heap_calls == before.heap_calls,
-              .blocking = thread.counts.library_waits != before.library_waits,
-              .length = static_cast<std::uint16_t>(thread.performed() - start)};
+  Round round{
+      .type = Round::kIdle,
+      .retractable = event_of(thread, thread.performed() - 1).reads() && thread.counts.heap_calls == before.heap_calls,
+      .blocking = thread.counts.library_waits != before.library_waits,
+      .length = static_cast<std::uint16_t>(thread.performed() - start)};
   int writes = 0;
-  for (int index = start; index < thread.performed(); ++index) writes += static_cast<int>(event_of(thread, index).writes);
+  for (int index = start; index < thread.performed(); ++index)
+    writes += static_cast<int>(event_of(thread, index).writes);
   for (int index = start; index < thread.performed(); ++index) {
     const Event& event = event_of(thread, index);
     const bool locks = event.writes && event.action.internal;
     if (event.kind() == Kind::kWait && must_keep_wake(thread, event.action.location, 0)) return {};
     if (locks && must_keep_lock(thread, event)) return {};
     if (locks || event.kind() > Kind::kFence) round.retractable = false;
-    if (event.kind() == Kind::kStore && !locks && !may_drop_store(thread, event, index == start && writes == 1)) return {};
+    if (event.kind() == Kind::kStore && !locks && !may_drop_store(thread, event, index == start && writes == 1))
+      return {};
   }
   return may_drop_accesses(thread, start, round.retractable) ? round : Round{};
 }

@@ -19,7 +19,8 @@ void count_stalling(Thread& thread, const Graph& graph, const Event& event) {
   }
   // In a replay, the graph already holds writes that came after the read.
   const bool is_replayed = runtime.scheduler.replay_end() != 0;
-  if (!is_replayed && event.action.kind == Kind::kLoad && source != newest_source(graph, event.action)) ++thread.stalling;
+  if (!is_replayed && event.action.kind == Kind::kLoad && source != newest_source(graph, event.action))
+    ++thread.stalling;
 }
 
 }  // namespace

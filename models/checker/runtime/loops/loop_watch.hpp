@@ -1,5 +1,5 @@
-// Knows which of the program's places are in loops. A thread pays for snapshots only from such a place on, and is cut at
-// one whose loop has been found to have no end.
+// Knows which of the program's places are in loops. A thread pays for snapshots only from such a place on, and is cut
+// at one whose loop has been found to have no end.
 #pragma once
 
 #include <array>
@@ -28,7 +28,8 @@ class LoopWatch {
 
   /// Cuts the running thread if it has gone on for too long.
   void check_bounds(Thread& thread) {
-    if (thread.performed() >= kMaxEventsPerThread || thread.stalling >= kPatience || !bounded_.empty()) enforce_bounds(thread);
+    if (thread.performed() >= kMaxEventsPerThread || thread.stalling >= kPatience || !bounded_.empty())
+      enforce_bounds(thread);
   }
 
  private:

@@ -18,7 +18,8 @@ int last_window_start(const Graph& graph, ThreadId thread, EventId end) {
 int visits_since(const Thread& thread, int index, Address site, Kind kind) {
   int visits = 0;
   for (; index < thread.performed(); ++index) {
-    visits += static_cast<int>(thread.sites[static_cast<std::size_t>(index)] == site && event_of(thread, index).kind() == kind);
+    visits += static_cast<int>(thread.sites[static_cast<std::size_t>(index)] == site &&
+                               event_of(thread, index).kind() == kind);
   }
   return visits;
 }
@@ -28,7 +29,9 @@ int earlier_visit(const Thread& thread, int index) {
   const Action& action = runtime.scheduler.pending_action(thread);
   const Address site = thread.site();
   // An access is looked for among those to its location, so that scanning an array takes linear time.
-  const auto before = [&](EventId id) { return action.accesses() ? graph[id].own_previous_on_location : graph[id].previous; };
+  const auto before = [&](EventId id) {
+    return action.accesses() ? graph[id].own_previous_on_location : graph[id].previous;
+  };
   EventId id = graph.latest(thread.id());
   if (action.accesses()) {
     id = action.location < graph.location_count() ? graph.location(action.location).latest_of[thread.id()] : kNoEvent;

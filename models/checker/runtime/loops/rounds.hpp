@@ -22,12 +22,13 @@ inline const Event& event_of(const Thread& thread, int index) {
 inline EventId own_last_write(const Graph& graph, const Event& event) {
   constexpr int kFurthest = 8;
   EventId id = event.own_previous_on_location;
-  for (int i = 0; id != kNoEvent && !graph[id].writes; ++i) id = i < kFurthest ? graph[id].own_previous_on_location : kNoEvent;
+  for (int i = 0; id != kNoEvent && !graph[id].writes; ++i)
+    id = i < kFurthest ? graph[id].own_previous_on_location : kNoEvent;
   return id;
 }
 
-/// Where a thread's loop window starts after an event, if it started at `start` before. An event that changes what others
-/// can read is in no round. Lock operations may still cancel out.
+/// Where a thread's loop window starts after an event, if it started at `start` before. An event that changes what
+/// others can read is in no round. Lock operations may still cancel out.
 inline int window_start_after(const Graph& graph, const Event& event, int start) {
   if (!can_be_in_round(event.action) || event.action.op == Op::kTakeTurn) return event.index + 1;
   if (!event.writes || event.action.internal) return start;
@@ -53,7 +54,9 @@ struct RoundStarts {
   int idle;
   int superseded;
 
-  [[nodiscard]] int first() const { return idle < 0 || superseded < 0 ? std::max(idle, superseded) : std::min(idle, superseded); }
+  [[nodiscard]] int first() const {
+    return idle < 0 || superseded < 0 ? std::max(idle, superseded) : std::min(idle, superseded);
+  }
 };
 RoundStarts possible_round_starts(const Thread& thread);
 

@@ -1,13 +1,14 @@
-// A round of a retry loop is superseded if the thread would be in the same state had its first load seen the later value:
+// A round of a retry loop is superseded if the thread would be in the same state had its first load seen the later
+// value:
 //
 //   int seen = total.load();                                // reads 0
 //   while (!total.compare_exchange_weak(seen, seen + 1)) {  // fails, and reads 1
 //   }
 //
-// Soundness: the thread has only read since that load, so coherence lets the load read the later write instead. If it is
-// no stronger than the later read, that adds no order. The search visits that execution, and from here on the two are the
-// same. Whether the states are the same is found out by running the thread again from the load. The oracle is the
-// enumerator in tests/checker/engine.
+// Soundness: the thread has only read since that load, so coherence lets the load read the later write instead. If it
+// is no stronger than the later read, that adds no order. The search visits that execution, and from here on the two
+// are the same. Whether the states are the same is found out by running the thread again from the load. The oracle is
+// the enumerator in tests/checker/engine.
 #include <algorithm>
 
 #include "models/checker/runtime/loops/rounds.hpp"
@@ -40,7 +41,8 @@ bool run_on_later_values(Thread& thread, int index, int end) {
 }
 
 // `written` are the real round's writes, each with the value that it left as its `old`.
-bool leaves_the_same_memory(const Thread& thread, std::span<const LoggedAccess> shortcut, std::span<const LoggedAccess> written) {
+bool leaves_the_same_memory(const Thread& thread, std::span<const LoggedAccess> shortcut,
+                            std::span<const LoggedAccess> written) {
   const Range stack = layout::stack(thread.id());
   const auto holds = [&](const LoggedAccess& access) {
     return stack.contains(access.address) || read_memory(access.address, access.size) == access.old;
@@ -69,7 +71,8 @@ bool arrives_sooner(Thread& thread, int load, int later_read) {
     if (access.writes) written.emplace_back(access).old = read_memory(access.address, access.size);
   }
   rewind(thread, past);
-  const bool same = run_on_later_values(thread, later_read, present.activity.performed()) && is_in_state(thread, present) &&
+  const bool same = run_on_later_values(thread, later_read, present.activity.performed()) &&
+                    is_in_state(thread, present) &&
                     leaves_the_same_memory(thread, window.accesses_since(past), written);
 
   undo(window.accesses_since(past));
@@ -91,7 +94,8 @@ int opening_load(const Thread& thread, int earlier) {
   const bool retries_cas = next.kind == Kind::kUpdate && next.op == Op::kCas && !next.internal;
   const Event& last = runtime.scheduler.graph()[thread.context];
   if (!last.reads()) return -1;
-  for (int index = thread.performed() - 1; index >= std::max(thread.window.start, thread.performed() - kFurthest); --index) {
+  for (int index = thread.performed() - 1; index >= std::max(thread.window.start, thread.performed() - kFurthest);
+       --index) {
     const Event& event = event_of(thread, index);
     if (event.writes || event.action.internal || event.kind() > Kind::kFence) break;
     if (event.kind() != Kind::kLoad) continue;
@@ -107,11 +111,13 @@ Round superseded_round(Thread& thread, int load) {
   const RoundCounts& before = snapshot.activity.counts;
   if (thread.counts.clock_readings != before.clock_readings || thread.counts.heap_calls != before.heap_calls) return {};
   int later_read = thread.performed() - 1;
-  while (!event_of(thread, later_read).reads() || event_of(thread, later_read).action.location != snapshot.action.location) {
+  while (!event_of(thread, later_read).reads() ||
+         event_of(thread, later_read).action.location != snapshot.action.location) {
     --later_read;
   }
   if (!arrives_sooner(thread, load, later_read) || !may_drop_accesses(thread, load, true)) return {};
-  return {.type = Round::kSuperseded, .retractable = true, .length = static_cast<std::uint16_t>(thread.performed() - load)};
+  return {
+      .type = Round::kSuperseded, .retractable = true, .length = static_cast<std::uint16_t>(thread.performed() - load)};
 }
 
 }  // namespace fencepost::checker

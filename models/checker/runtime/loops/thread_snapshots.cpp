@@ -87,12 +87,14 @@ void share_with_snapshots(const Locations::Object& object) {
 
 std::uint64_t state_fingerprint(const Thread& thread) {
   const Action& action = runtime.scheduler.pending_action(thread);
-  return frames_of(thread).fingerprint() ^ (std::uint64_t{action.location} << 8U | static_cast<std::uint8_t>(action.kind));
+  return frames_of(thread).fingerprint() ^
+         (std::uint64_t{action.location} << 8U | static_cast<std::uint8_t>(action.kind));
 }
 
 bool is_in_state(const Thread& thread, const ThreadSnapshot& snapshot) {
   return thread.caller == snapshot.activity.caller &&
-         same_request(runtime.scheduler.pending_action(thread), snapshot.action) && frames_of(thread).is_as_in(snapshot.stack);
+         same_request(runtime.scheduler.pending_action(thread), snapshot.action) &&
+         frames_of(thread).is_as_in(snapshot.stack);
 }
 
 bool changed_memory(std::span<const LoggedAccess> accesses, const LoggedAccess& access) {

@@ -73,7 +73,9 @@ std::vector<Module> read_modules() {
   dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t /*size*/, void* found) {
         const std::string_view name = info->dlpi_name;
-        const bool is_programs = name.empty() || std::ranges::any_of(kCxxLibraries, [&](std::string_view library) { return name.find(library) != std::string_view::npos; });
+        const bool is_programs = name.empty() || std::ranges::any_of(kCxxLibraries, [&](std::string_view library) {
+                                   return name.find(library) != std::string_view::npos;
+                                 });
         // The kernel's own module has a name but no file, and no links.
         if (is_programs ? kOfProgram : !kOfProgram && name.find('/') != std::string_view::npos) {
           static_cast<std::vector<Module>*>(found)->push_back(read_module(*info));

@@ -52,7 +52,8 @@ FENCEPOST_EXPORT Halves __fencepost_atomic_load(void* at, AtomicForm form) {
   return Halves::of(perform_natively(at, form.size, {.kind = Kind::kLoad}));
 }
 FENCEPOST_EXPORT Halves __fencepost_atomic_update(void* at, AtomicForm form, Halves operand) {
-  return Halves::of(perform_natively(at, form.size, {.operand = operand.joined(), .kind = Kind::kUpdate, .op = form.op}));
+  return Halves::of(
+      perform_natively(at, form.size, {.operand = operand.joined(), .kind = Kind::kUpdate, .op = form.op}));
 }
 FENCEPOST_EXPORT Halves __fencepost_atomic_cas(void* at, AtomicForm form, Halves desired, Halves expected) {
   const Action cas{.operand = desired.joined(), .expected = expected.joined(), .kind = Kind::kUpdate, .op = Op::kCas};
@@ -62,7 +63,9 @@ FENCEPOST_EXPORT void __fencepost_atomic_store(void* at, AtomicForm form, Halves
   __fencepost_atomic_update(at, form, value);
 }
 FENCEPOST_EXPORT int __fencepost_cas_failed_spuriously() { return 0; }
-FENCEPOST_EXPORT void __fencepost_atomic_fence(AtomicForm /*form*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+FENCEPOST_EXPORT void __fencepost_atomic_fence(AtomicForm /*form*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
 
 // These take no lock, since a signal handler may use them.
 FENCEPOST_EXPORT Halves __fencepost_volatile_load(void* at, AtomicForm form) {

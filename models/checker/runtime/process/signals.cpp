@@ -6,9 +6,9 @@
 #include <cstring>
 #include <string>
 
-#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
+#include "models/checker/runtime/runtime.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -42,7 +42,8 @@ void on_watchdog_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   // Only the program's own code can be left at any instruction.
   const Address pc = interrupted_at(*static_cast<ucontext_t*>(context));
   // A loop that is known already need not be waited for again.
-  if (still_ticks < 2 || (still_ticks < kTicksOfEndlessLoop && running_thread().endless_at != running_thread().performed()))
+  if (still_ticks < 2 ||
+      (still_ticks < kTicksOfEndlessLoop && running_thread().endless_at != running_thread().performed()))
     return;
   runtime.halts.is_overdue = running_thread().slow_path = true;
   if (!executable().code.contains(pc)) return;

@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "models/checker/runtime/library/threads.hpp"
-#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
+#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/search/session.hpp"
 
 namespace fencepost::checker {

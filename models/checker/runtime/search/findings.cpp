@@ -84,12 +84,14 @@ void Findings::report_fault(const Graph& graph, EventId count) {
 }
 
 void Findings::record_fault(const Graph& graph, EventId count) {
-  encode({runtime.options.reuses_memory, record(graph, count), runtime.options.input.part_read()}, assumptions_, results_.schedule);
+  encode({runtime.options.reuses_memory, record(graph, count), runtime.options.input.part_read()}, assumptions_,
+         results_.schedule);
 }
 
 FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
   const Run run = Sampler(runtime.scheduler, graph, runtime.options.settings->model).replay(recording.steps);
-  if (run == Run::kEnded && classify(graph, runtime.scheduler).type == Ending::kComplete) count_complete(runtime.state.library.output);
+  if (run == Run::kEnded && classify(graph, runtime.scheduler).type == Ending::kComplete)
+    count_complete(runtime.state.library.output);
   return fault_of(graph, run);
 }
 
@@ -125,7 +127,8 @@ void Findings::explain(const Recording& recording) {
 void Findings::explain_fault() {
   if (const std::optional<Recording> recording = decode(results_.schedule, assumptions_)) explain(*recording);
   if (results_.trace.kind == FaultKind::kNone) {
-    report_incomplete(Incompleteness::Cause::kNondeterminism, "an execution met a fault, but not when it was run again");
+    report_incomplete(Incompleteness::Cause::kNondeterminism,
+                      "an execution met a fault, but not when it was run again");
   }
 }
 

@@ -115,7 +115,8 @@ class Fuzzer {
     getrusage(RUSAGE_SELF, &usage);
     const std::uint32_t limit = channel_.settings.fuzz.memory_limit;
     if (usage.ru_maxrss / 1024 <= limit) return;
-    session_.findings().report_incomplete(Incompleteness::Cause::kLimit, "it needs more than " + std::to_string(limit) + " MB");
+    session_.findings().report_incomplete(Incompleteness::Cause::kLimit,
+                                          "it needs more than " + std::to_string(limit) + " MB");
     session_.finish();
   }
 

@@ -36,9 +36,8 @@ bool has_dependency(const Graph& graph, const BufferedLoad& race) {
   }
   // A comparison with a pointer turns on a value that the location has held.
   for (const EventId write : graph.location(read.location).writes) others.push_back(read.part_of(graph[write].value));
-  return std::ranges::any_of(others, [&](Value value) {
-    return (value & read.bits()) != old && depends(graph, race, value & read.bits());
-  });
+  return std::ranges::any_of(
+      others, [&](Value value) { return (value & read.bits()) != old && depends(graph, race, value & read.bits()); });
 }
 
 // Whether an attempt is a retry in a loop that takes other locks as well, as std::lock's does. Two such loops would
@@ -62,12 +61,13 @@ bool is_retry_with_locks(const Graph& graph, const Event& attempt) {
 void Inspector::look_for_failed_attempts(const Graph& graph) {
   const auto is_real_failure = [&](const Event& attempt) {
     return attempt.reads() && !attempt.writes && attempt.action.internal && attempt.decision.source != kNoEvent &&
-           graph[attempt.decision.source].thread != attempt.thread && !is_in_idle_round(graph, runtime.scheduler, attempt) &&
-           !is_retry_with_locks(graph, attempt);
+           graph[attempt.decision.source].thread != attempt.thread &&
+           !is_in_idle_round(graph, runtime.scheduler, attempt) && !is_retry_with_locks(graph, attempt);
   };
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& attempt = graph[id];
-    if (!is_real_failure(attempt) || !is_in_idle_round(graph, runtime.scheduler, graph[attempt.decision.source])) continue;
+    if (!is_real_failure(attempt) || !is_in_idle_round(graph, runtime.scheduler, graph[attempt.decision.source]))
+      continue;
     // Each failure could need a round of its own.
     int failures = 0;
     for (EventId other = graph.location(attempt.action.location).latest; other != kNoEvent;
@@ -170,17 +170,19 @@ void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
   if (!runtime.state.reusable.empty() && !assumptions_.reuse_matters) look_for_reuse(graph);
   if (could_be_complete && runtime.state.library.futex_wakes != 0 && depends_on_wake_counts(graph)) {
-    return findings_.report_incomplete(Incompleteness::Cause::kUnmodelled, "the number of threads that a futex wake woke");
+    return findings_.report_incomplete(Incompleteness::Cause::kUnmodelled,
+                                       "the number of threads that a futex wake woke");
   }
   if (runtime.options.settings->model == Model::kCpp20 && !findings_.has_load_buffering())
     look_for_load_buffering(graph, first);
   if (tries_times && depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
-    findings_.report_incomplete(Incompleteness::Cause::kNondeterminism, "what the program does depends on the time at which it starts");
+    findings_.report_incomplete(Incompleteness::Cause::kNondeterminism,
+                                "what the program does depends on the time at which it starts");
   }
   if (!delays.empty() && depends_on_the_pace(graph, delays)) {
     findings_.report_incomplete(Incompleteness::Cause::kUnmodelled,
-                         "a branch on the time, which a thread that is held up would take the other way",
-                         {1, {Thread::pc_of(runtime.options.pace.last_late_place)}});
+                                "a branch on the time, which a thread that is held up would take the other way",
+                                {1, {Thread::pc_of(runtime.options.pace.last_late_place)}});
   }
 }
 

@@ -9,8 +9,8 @@
 #include <random>
 
 #include "models/checker/engine/sampler.hpp"
-#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
+#include "models/checker/runtime/runtime.hpp"
 
 namespace fencepost::checker {
 namespace {

@@ -33,7 +33,8 @@ Session::Session(Channel& channel, const std::string& channel_path, void* (*main
 // Counts a run, and reports what it met. Returns whether it was a complete execution.
 bool Session::judge(Run run) {
   if (runtime.halts.noted().cause != Incompleteness::Cause::kNone) {
-    findings_.report_incomplete(runtime.halts.noted().cause, runtime.halts.noted().message, runtime.halts.noted().stack);
+    findings_.report_incomplete(runtime.halts.noted().cause, runtime.halts.noted().message,
+                                runtime.halts.noted().stack);
     // Each further execution could take as long.
     if (runtime.halts.met_endless_loop()) findings_.end_search();
   }
@@ -142,7 +143,8 @@ void Session::sample_randomly() {
 
 void Session::replay() {
   channel_.results.schedule = settings_.schedule;
-  if (const std::optional<Recording> recording = decode(settings_.schedule, assumptions_)) findings_.explain(*recording);
+  if (const std::optional<Recording> recording = decode(settings_.schedule, assumptions_))
+    findings_.explain(*recording);
   if (channel_.results.trace.kind == FaultKind::kNone && runtime.halts.halt().cause != Incompleteness::Cause::kNone) {
     findings_.report_incomplete(runtime.halts.halt().cause, runtime.halts.halt().message, runtime.halts.halt().stack);
   }

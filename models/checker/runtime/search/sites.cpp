@@ -4,9 +4,9 @@
 #include <span>
 #include <unordered_map>
 
-#include "models/checker/runtime/runtime.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
+#include "models/checker/runtime/runtime.hpp"
 
 namespace fencepost::checker {
 namespace {

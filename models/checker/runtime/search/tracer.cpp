@@ -94,8 +94,7 @@ Step Tracer::step_at(const Thread& thread, Operation operation, Address address,
       [](_Unwind_Context* context, void* data) {
         if (_Unwind_GetRegionStart(context) == reinterpret_cast<Address>(&run_thread)) return _URC_END_OF_STACK;
         const Address pc = _Unwind_GetIP(context);
-        const Address frame_pointer =
-            executable().code.contains(pc) ? _Unwind_GetGR(context, kFramePointerColumn) : 0;
+        const Address frame_pointer = executable().code.contains(pc) ? _Unwind_GetGR(context, kFramePointerColumn) : 0;
         static_cast<std::vector<Frame>*>(data)->push_back({pc, _Unwind_GetCFA(context), frame_pointer});
         return _URC_NO_REASON;
       },
@@ -111,14 +110,15 @@ Step Tracer::step_at(const Thread& thread, Operation operation, Address address,
 
 void Tracer::noted(Operation operation, Address address, std::size_t size) {
   const Thread& thread = running_thread();
-  notes_.push_back(
-      {step_at(thread, operation, address, size), runtime.scheduler.performed_events(), thread.performed(), runtime.scheduler.steps()});
+  notes_.push_back({step_at(thread, operation, address, size), runtime.scheduler.performed_events(), thread.performed(),
+                    runtime.scheduler.steps()});
 }
 
 void Tracer::arrived(Thread& thread) {
   // These were made in a round that has been taken back.
   std::erase_if(notes_, [&](const Note& note) {
-    return note.step.thread == thread.id() && note.epoch >= thread.performed() && note.turn != runtime.scheduler.steps();
+    return note.step.thread == thread.id() && note.epoch >= thread.performed() &&
+           note.turn != runtime.scheduler.steps();
   });
   const Action& action = runtime.scheduler.pending_action(thread);
   const bool located = thread.object != nullptr;
@@ -185,7 +185,8 @@ Step Tracer::stuck_step(const Graph& graph, ThreadId thread) const {
 
 void Tracer::write_trace(const Graph& graph, Trace& trace) const {
   const EventId count =
-      std::min(graph.size(), runtime.halts.halt().fault != FaultKind::kNone ? runtime.scheduler.performed_events() : graph.size());
+      std::min(graph.size(),
+               runtime.halts.halt().fault != FaultKind::kNone ? runtime.scheduler.performed_events() : graph.size());
   std::vector<Step> steps;
   std::vector<std::int32_t> step_of(static_cast<std::size_t>(count), Step::kInitial);
   const auto step_for = [&](EventId id) {
@@ -254,7 +255,8 @@ void Tracer::write_trace(const Graph& graph, Trace& trace) const {
   }
   trace.possible_on_x86 = machine_can_run(graph, 0, true);
   trace.output_size = static_cast<std::uint32_t>(std::min(runtime.state.library.output.size(), trace.output.size()));
-  std::copy(runtime.state.library.output.end() - trace.output_size, runtime.state.library.output.end(), trace.output.begin());
+  std::copy(runtime.state.library.output.end() - trace.output_size, runtime.state.library.output.end(),
+            trace.output.begin());
 }
 
 }  // namespace fencepost::checker
