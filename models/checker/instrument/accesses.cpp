@@ -154,6 +154,7 @@ class Announcer {
 }  // namespace
 
 void mark_accesses(llvm::Function& function) {
+  if (function.hasFnAttribute(kUnannounced)) return;
   llvm::DenseSet<const llvm::Value*> promotable;
   for (llvm::Instruction& instruction : function.getEntryBlock()) {
     const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);

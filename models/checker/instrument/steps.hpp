@@ -5,6 +5,9 @@
 
 namespace fencepost::checker {
 
+/// The attribute of a function whose plain accesses are not to be announced.
+inline constexpr llvm::StringRef kUnannounced = "fencepost-unannounced";
+
 /// Gives the standard library's waits bodies that follow the standard's wording. In summaries.cpp.
 void summarize_library(llvm::Function& function);
 

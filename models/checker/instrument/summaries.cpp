@@ -8,6 +8,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
@@ -183,6 +184,21 @@ void redirect_clock_readings(llvm::Function& function, const LibraryName& name, 
   }
 }
 
+// libc++ resets a stream's width, and sets its fill character on first use, in its headers. The standard says that those
+// do not race on std::cout. On any other stream they follow a sentry, which counts as a write to the stream.
+void hide_stream_upkeep(llvm::Function& function) {
+  for (const auto& [call, callee] : library_calls_in(function)) {
+    const bool is_upkeep = callee.function == "width" ? call->arg_size() == 2 : callee.function == "fill";
+    if (!is_upkeep || !callee.scope.contains("ios") || call->getCalledFunction() == nullptr) continue;
+    llvm::ValueToValueMapTy copies;
+    llvm::Function* copy = llvm::CloneFunction(call->getCalledFunction(), copies);
+    copy->setLinkage(llvm::GlobalValue::InternalLinkage);
+    copy->setComdat(nullptr);
+    copy->addFnAttr(kUnannounced);
+    call->setCalledFunction(copy);
+  }
+}
+
 }  // namespace
 
 void summarize_library(llvm::Function& function) {
@@ -197,6 +213,7 @@ void summarize_library(llvm::Function& function) {
   // libstdc++ up to 15, and libc++. From 16 on, the former waits in an exported function, which the runtime models.
   if (name->function == "__atomic_wait_address") summarize_poll(function, 1, true, builder);
   if (name->function == "__libcpp_thread_poll_with_backoff") summarize_poll(function, 0, false, builder);
+  if (name->function == "__pad_and_output" || name->function == "__put_character_sequence") hide_stream_upkeep(function);
   if (llvm::is_contained(kHeadersOfTimedWaits, llvm::sys::path::filename(function.getSubprogram()->getFilename()))) {
     redirect_clock_readings(function, *name, builder);
   }

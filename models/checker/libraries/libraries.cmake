@@ -10,7 +10,7 @@ foreach(source IN LISTS library_sources)
   if(name MATCHES "^libcxx_")
     set(headers -nostdinc++ -isystem "${LLVM_TOOLS_BINARY_DIR}/../include/c++/v1")
   endif()
-  add_custom_command(OUTPUT "${name}.o" DEPENDS "${source}" "${FENCEPOST_PLUGIN}" fencepost_instrument VERBATIM
+  add_custom_command(OUTPUT "${name}.o" DEPENDS "${source}" "${CMAKE_CURRENT_LIST_DIR}/hooks.hpp" "${FENCEPOST_PLUGIN}" fencepost_instrument VERBATIM
                      COMMAND "${FENCEPOST_CLANG}++" ${library_flags} ${headers} -c "${source}" -o "${name}.o")
   list(APPEND library_objects "${CMAKE_CURRENT_BINARY_DIR}/${name}.o")
 endforeach()

@@ -1,7 +1,7 @@
 // libstdc++ makes a future ready at a thread's exit with atomics that the checker would not see.
 #include <future>
 
-extern "C" void __fencepost_at_thread_end(void (*function)(void*), void* argument) noexcept;
+#include "hooks.hpp"
 
 void std::__future_base::_State_baseV2::_Make_ready::_M_set() {
   __fencepost_at_thread_end(

@@ -2,7 +2,6 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
-#include <array>
 #include <utility>
 
 #include "models/checker/runtime/library/interceptors.hpp"
@@ -54,19 +53,30 @@ TextError* assign_error(TextError* target, const TextError* original) {
   return target;
 }
 
+// libc++abi's counterpart.
+constexpr const char* kDecrementException = "__cxa_decrement_exception_refcount";
+
+void decrement_exception(void* thrown) {
+  static auto* const kDecrement = real<void(void*)>(kDecrementException);
+  if (thrown != nullptr) context::take_turn(thrown, Order::kAcqRel);
+  kDecrement(thrown);
+}
+
+// The object that the innermost handler has caught, if any. The Itanium ABI's record of it ends with the unwinder's
+// header, and the object follows. The record of one that was thrown again holds the original's address instead.
+const void* caught_object() {
+  static auto* const kGlobals = real<void* const**()>("__cxa_get_globals");
+  static const bool kIsLibcxx = real<void()>(kDecrementException) != nullptr;
+  void* const* const record = *kGlobals();
+  if (record == nullptr) return nullptr;
+  const auto* header = reinterpret_cast<const _Unwind_Exception*>(record + (kIsLibcxx ? 12 : 10));
+  return (header->exception_class & 1U) != 0 ? record[kIsLibcxx ? 1 : 0] : header + 1;
+}
+
 void end_catch() {
-  // The Itanium ABI's records, as far as they are needed. One that was thrown again begins with the original's address.
-  struct Caught {
-    const void* original;
-    std::array<void*, 9> rest;
-    _Unwind_Exception header;
-  };
-  static auto* const kCaught = real<Caught**()>("__cxa_get_globals");
   static auto* const kEndCatch = real<void()>("__cxa_end_catch");
   context::note_side_effect();
-  if (const Caught* caught = *kCaught(); caught != nullptr && context::is_concurrent()) {
-    context::take_turn((caught->header.exception_class & 1U) != 0 ? caught->original : caught + 1, Order::kAcqRel);
-  }
+  if (const void* caught = caught_object(); caught != nullptr && context::is_concurrent()) context::take_turn(caught, Order::kAcqRel);
   kEndCatch();
 }
 
@@ -83,6 +93,7 @@ void add_exceptions(Interceptors& table) {
   table.plain({"_ZNSt13runtime_errorC1ERKS_", "_ZNSt13runtime_errorC2ERKS_"}, copy_error<kRuntimeError>);
   table.plain({"_ZNSt11logic_errorC1ERKS_", "_ZNSt11logic_errorC2ERKS_"}, copy_error<kLogicError>);
   table.plain({"_ZNSt13runtime_erroraSERKS_", "_ZNSt11logic_erroraSERKS_"}, assign_error);
+  table.event({kDecrementException}, decrement_exception);
   table.event({"__cxa_end_catch"}, end_catch);
   table.plain({"__dynamic_cast"}, cast);
 }

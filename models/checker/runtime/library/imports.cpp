@@ -26,7 +26,7 @@ struct LibraryCall {
 
 std::vector<LibraryCall> library_calls;
 std::size_t event_stubs_used = 0;
-std::vector<Address> standard_streams;
+std::vector<Range> standard_streams;
 
 Address event_stub(Address target) {
   const auto used = std::span(fencepost_event_targets).first(event_stubs_used);
@@ -41,7 +41,7 @@ Address library_stub(const Module::Link& link, ImportEffect effect) {
   const auto known = std::ranges::find(library_calls, link.name, &LibraryCall::name);
   const auto index = static_cast<std::size_t>(known - library_calls.begin());
   require(index < kLibraryStubs, "fencepost: too many imported functions");
-  const std::size_t second_size = link.name.find("12basic_stringI") != std::string_view::npos ? sizeof(std::string) : 1;
+  const std::size_t second_size = link.name.find("__cxx1112basic_stringI") != std::string_view::npos ? sizeof(std::string) : 1;
   if (known == library_calls.end())
     library_calls.push_back({link.name, *link.slot, effect, effect_on_second_argument(link.name), second_size});
   return reinterpret_cast<Address>(&fencepost_library_stubs) + index * kLibraryStubSize;
@@ -83,17 +83,21 @@ void bypass_the_executable() {
 }
 
 void set_up_standard_streams() {
-  auto* const construct = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev"));
-  if (construct == nullptr) return;
-  char object = 0;
-  construct(&object);
-  for (const char* name : {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"})
-    standard_streams.push_back(address_of(dlsym(RTLD_DEFAULT, name)));
+  if (auto* const construct = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev"))) {
+    char object = 0;
+    construct(&object);
+  }
+  for (const char* name : {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE"}) {
+    void* const stream = dlsym(RTLD_DEFAULT, name);
+    Dl_info module{};
+    void* symbol = nullptr;
+    if (stream == nullptr || dladdr1(stream, &module, &symbol, RTLD_DL_SYMENT) == 0) continue;
+    standard_streams.push_back({address_of(stream), address_of(stream) + static_cast<Elf64_Sym*>(symbol)->st_size});
+  }
 }
 
 bool is_standard_stream(Address object) {
-  constexpr Address kStreamSize = 272;
-  return std::ranges::any_of(standard_streams, [&](Address stream) { return object - stream < kStreamSize; });
+  return std::ranges::any_of(standard_streams, [&](Range stream) { return stream.contains(object); });
 }
 
 // Where the object's size is not known, its first byte stands for it.

@@ -3,7 +3,7 @@
 
 namespace fencepost::checker {
 
-/// Rewrites the links of the executable and of libstdc++. A function that the executable imports goes to its
+/// Rewrites the links of the executable and of its C++ library. A function that the executable imports goes to its
 /// interceptor, or to the real one if its effects are known. Calling any other ends the search as inconclusive.
 void divert_imports();
 

@@ -20,7 +20,7 @@ ImportEffect effect_of_import(std::string_view name);
 /// What such a function does through its second argument: kReadsObject, kWritesObject or, for nothing, kContained.
 ImportEffect effect_on_second_argument(std::string_view name);
 
-/// For one that libstdc++ imports: whether it brings in something from outside the process, or changes it.
+/// For one that the C++ library imports: whether it brings in something from outside the process, or changes it.
 bool reaches_outside(std::string_view name);
 
 }  // namespace fencepost::checker
