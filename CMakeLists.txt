@@ -27,6 +27,7 @@ include(ci/cmake/Package.cmake)
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   include(ci/cmake/Instruments.cmake)
+  add_subdirectory(models/oracles)
   # Each component lists its own instruments in tests/<component>/CMakeLists.txt.
   file(GLOB suites CONFIGURE_DEPENDS tests/*/CMakeLists.txt)
   foreach(suite IN LISTS suites)

@@ -9,7 +9,7 @@ for source in fuzz/*.cpp; do
   name=$(basename "$source" .cpp)
   sources=("$source")
   # This target makes allocations fail.
-  if [[ $name == buffers ]]; then sources+=(tests/support/allocations.cpp); fi
+  if [[ $name == buffers ]]; then sources+=(models/oracles/support/allocations.cpp); fi
   "$CXX" "${flags[@]}" -std=c++20 -pthread -Icore -I. "${sources[@]}" "${engine[@]}" -o "$OUT/$name"
   python3 -m zipfile --create "$OUT/${name}_seed_corpus.zip" "fuzz/corpus/$name"/*
 done

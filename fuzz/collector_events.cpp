@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "tests/collector/script.hpp"
+#include "models/oracles/collector/script.hpp"
 
 namespace {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "tests/heap/oracle/script.hpp"
+#include "models/oracles/heap/script.hpp"
 
 namespace {
 

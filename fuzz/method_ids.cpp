@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "fuzz/bytes.hpp"
-#include "tests/method_ids/model.hpp"
+#include "models/oracles/method_ids/model.hpp"
 
 // A departure from the model throws, which aborts.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

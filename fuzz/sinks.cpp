@@ -13,7 +13,7 @@
 #include <fencepost/timing/timed_phase.hpp>
 
 #include "fuzz/bytes.hpp"
-#include "tests/heap/scratch_file.hpp"
+#include "models/oracles/support/scratch_file.hpp"
 
 namespace {
 

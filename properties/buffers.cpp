@@ -7,7 +7,7 @@
 #include <iostream>
 #include <ostream>
 
-#include "tests/buffers/model.hpp"
+#include "models/oracles/buffers/model.hpp"
 
 namespace fencepost::testing::buffers {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <fencepost/collector/policy.hpp>
 
-#include "tests/collector/script.hpp"
+#include "models/oracles/collector/script.hpp"
 
 namespace fencepost::testing {
 namespace {

@@ -9,9 +9,9 @@
 
 #include <fencepost/timing/log_sink.hpp>
 
-#include "tests/heap/oracle/script.hpp"
-#include "tests/heap/scratch_file.hpp"
-#include "tests/support/gc_log_path.hpp"
+#include "models/oracles/heap/script.hpp"
+#include "models/oracles/support/gc_log_path.hpp"
+#include "models/oracles/support/scratch_file.hpp"
 
 namespace reference_heap {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <iostream>
 #include <ostream>
-#include "tests/method_ids/model.hpp"
+#include "models/oracles/method_ids/model.hpp"
 
 namespace fencepost::method_ids_test {
 namespace {

@@ -59,7 +59,7 @@ function(fencepost_test component instrument name)
   endif()
 endfunction()
 
-# Gives a target the core, tests/support and the libraries named.
+# Gives a target the core, the headers of models/oracles and tests/support, and the libraries named.
 function(fencepost_use_test_settings target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_definitions(${target} PRIVATE "FENCEPOST_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

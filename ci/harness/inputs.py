@@ -15,7 +15,7 @@ PACKAGE_LISTS = (Path("/var/lib/dpkg/status"), BUILD / "aarch64-sysroot/packages
 _SETTINGS = re.compile(r"CC|CXX|RC_PARAMS|\w*(PATH|FLAGS|SAN_OPTIONS)|(LD|GCC|GTEST|QEMU|FENCEPOST)_\w+")
 _INCLUDE = re.compile(rb'(?:#\s*include\w*|__has_include\s*\()\s*(?:[<"]([^>"\n]+)[>"]|([A-Z_]))')
 _CODE = (".c", ".h", ".cpp", ".hpp", ".py")
-_OF_THE_CORE = ("core", "fuzz", "properties", "tests", "models/scenarios", "models/protocol")
+_OF_THE_CORE = ("core", "fuzz", "properties", "tests", "models/oracles", "models/scenarios", "models/protocol")
 
 
 def _files(path: Path) -> set[Path]:

@@ -11,8 +11,8 @@ from typing import Sequence
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 
-# Folders of tests/ that hold no component: shared helpers, planted bugs, and the tests of the build and of ci/.
-NOT_COMPONENTS = ("support", "planted", "project")
+# Folders of tests/ that have a CMakeLists.txt and hold no component: planted bugs, and tests of the build and of ci/.
+NOT_COMPONENTS = ("planted", "project")
 
 _START = time.monotonic()
 

@@ -3,7 +3,7 @@
 #include <cassert>
 
 #include "fuzz/schedules/moves.hpp"
-#include "tests/heap/reference/runtime.hpp"
+#include "models/oracles/reference_heap/runtime.hpp"
 
 using namespace reference_heap;
 using fencepost::Request;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "fuzz/schedules/moves.hpp"
-#include "tests/method_ids/sizes.hpp"
+#include "models/oracles/method_ids/sizes.hpp"
 
 using namespace fencepost;
 using namespace fencepost::method_ids_test;

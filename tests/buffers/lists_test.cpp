@@ -11,7 +11,7 @@
 #include <fencepost/buffers/free_list.hpp>
 #include <fencepost/buffers/retire_list.hpp>
 
-#include "tests/support/allocations.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 namespace fencepost::testing {
 namespace {

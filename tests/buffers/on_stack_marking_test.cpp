@@ -9,7 +9,7 @@
 #include <fencepost/buffers/on_stack_marking.hpp>
 #include <fencepost/sync/safepoint.hpp>
 
-#include "tests/support/allocations.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 namespace fencepost::testing {
 namespace {

@@ -1,4 +1,4 @@
-fencepost_gtest(collector unit SOURCES sync_test.cpp policy_test.cpp collector_test.cpp fidelity_test.cpp)
+fencepost_gtest(collector unit SOURCES ../sync/sync_test.cpp policy_test.cpp collector_test.cpp fidelity_test.cpp)
 fencepost_gtest(collector property SOURCES "${PROJECT_SOURCE_DIR}/properties/collector_events.cpp")
 fencepost_gtest(collector stress SOURCES stress_test.cpp)
 fencepost_fuzz_target(collector collector_events)

@@ -12,8 +12,8 @@
 
 #include <fencepost/collector/collector.hpp>
 
-#include "tests/collector/empty_heap.hpp"
-#include "tests/collector/message_of.hpp"
+#include "models/oracles/collector/empty_heap.hpp"
+#include "tests/support/message_of.hpp"
 
 namespace fencepost::testing {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/gc_log_path.hpp"
+#include "models/oracles/support/gc_log_path.hpp"
 
 namespace fencepost::testing {
 namespace {

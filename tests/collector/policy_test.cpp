@@ -7,7 +7,7 @@
 
 #include <fencepost/collector/policy.hpp>
 
-#include "tests/collector/message_of.hpp"
+#include "tests/support/message_of.hpp"
 
 namespace fencepost::testing {
 namespace {

@@ -12,7 +12,7 @@
 #include <random>
 #include <thread>
 
-#include "tests/collector/watched_heap.hpp"
+#include "models/oracles/collector/watched_heap.hpp"
 #include "tests/support/pinned_threads.hpp"
 
 namespace fencepost::testing {

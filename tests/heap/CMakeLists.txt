@@ -1,6 +1,6 @@
 fencepost_gtest(heap unit
-                SOURCES heap_test.cpp timing/reference_times_test.cpp timing/scope_cost_test.cpp timing/sinks_test.cpp
-                        timing/timed_phase_test.cpp
+                SOURCES heap_test.cpp ../timing/reference_times_test.cpp ../timing/scope_cost_test.cpp
+                        ../timing/sinks_test.cpp ../timing/timed_phase_test.cpp
                 LIBRARIES fencepost::allocations -Wl,--wrap=_ZNSt6chrono3_V212steady_clock3nowEv)
 fencepost_gtest(heap property SOURCES "${PROJECT_SOURCE_DIR}/properties/heap.cpp")
 fencepost_gtest(heap stress SOURCES stress_test.cpp)

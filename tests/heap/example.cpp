@@ -8,7 +8,7 @@
 #include <fencepost/timing/jfr_sink.hpp>
 #include <fencepost/timing/log_sink.hpp>
 
-#include "tests/heap/reference/runtime.hpp"
+#include "models/oracles/reference_heap/runtime.hpp"
 
 using namespace reference_heap;
 

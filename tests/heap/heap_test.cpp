@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "tests/heap/reference/runtime.hpp"
-#include "tests/support/allocations.hpp"
+#include "models/oracles/reference_heap/runtime.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 namespace reference_heap {
 namespace {

@@ -19,7 +19,7 @@
 #include <fencepost/timing/jfr_sink.hpp>
 #include <fencepost/timing/log_sink.hpp>
 
-#include "tests/heap/oracle/player.hpp"
+#include "models/oracles/heap/player.hpp"
 #include "tests/support/pinned_threads.hpp"
 
 namespace reference_heap {

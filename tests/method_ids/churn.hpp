@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <random>
-#include "tests/method_ids/fixtures.hpp"
+#include "models/oracles/method_ids/fixtures.hpp"
 
 namespace fencepost::method_ids_test {
 

@@ -7,8 +7,8 @@
 #include <new>
 #include <set>
 #include <vector>
-#include "tests/method_ids/fixtures.hpp"
-#include "tests/support/allocations.hpp"
+#include "models/oracles/method_ids/fixtures.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 namespace fencepost::method_ids_test {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 #include <stdexcept>
 #include <vector>
-#include "tests/method_ids/fixtures.hpp"
+#include "models/oracles/method_ids/fixtures.hpp"
 
 namespace fencepost::method_ids_test {
 namespace {

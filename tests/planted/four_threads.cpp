@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "tests/method_ids/sizes.hpp"
+#include "models/oracles/method_ids/sizes.hpp"
 
 using namespace fencepost;
 using namespace fencepost::method_ids_test;

@@ -8,8 +8,8 @@
 
 #include <fencepost/collector/collector.hpp>
 
+#include "models/oracles/collector/empty_heap.hpp"
 #include "models/scenarios/bounds.hpp"
-#include "tests/collector/empty_heap.hpp"
 
 using namespace fencepost;
 

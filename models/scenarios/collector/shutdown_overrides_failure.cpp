@@ -5,7 +5,7 @@
 
 #include <fencepost/collector/collector.hpp>
 
-#include "tests/collector/empty_heap.hpp"
+#include "models/oracles/collector/empty_heap.hpp"
 
 using namespace fencepost;
 

@@ -6,8 +6,8 @@
 #include <cassert>
 #include <cstddef>
 
+#include "models/oracles/reference_heap/marker.hpp"
 #include "models/scenarios/bounds.hpp"
-#include "tests/heap/reference/marker.hpp"
 
 namespace reference_heap {
 

@@ -1,7 +1,7 @@
 // A class that no run has room for is added in pieces, none of which a racing reservation also gets.
 // Bounds: 2 threads (reserve 2 and add 1; add a class of 4), on a block with 3 free slots.
+#include "models/oracles/method_ids/fixtures.hpp"
 #include "models/scenarios/method_ids/prelude.hpp"
-#include "tests/method_ids/fixtures.hpp"
 
 int main() {
   constexpr std::size_t kClassSize = 4;

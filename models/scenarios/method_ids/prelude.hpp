@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <thread>
 
+#include "models/oracles/method_ids/sizes.hpp"
 #include "models/scenarios/bounds.hpp"
-#include "tests/method_ids/sizes.hpp"
 
 using namespace fencepost;
 using namespace fencepost::method_ids_test;

@@ -21,8 +21,8 @@
 
 #include <fencepost/collector/collector.hpp>
 
+#include "models/oracles/collector/empty_heap.hpp"
 #include "tests/collector/bench/jvm.hpp"
-#include "tests/collector/empty_heap.hpp"
 #include "tests/support/ratios.hpp"
 
 namespace fencepost::testing {

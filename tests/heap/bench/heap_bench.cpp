@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "tests/heap/reference/runtime.hpp"
+#include "models/oracles/reference_heap/runtime.hpp"
 #include "tests/support/pinned_threads.hpp"
 #include "tests/support/ratios.hpp"
 

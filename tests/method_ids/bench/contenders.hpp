@@ -13,7 +13,7 @@
 #include <span>
 #include <utility>
 #include <vector>
-#include "tests/method_ids/fixtures.hpp"
+#include "models/oracles/method_ids/fixtures.hpp"
 
 namespace fencepost::method_ids_test {
 

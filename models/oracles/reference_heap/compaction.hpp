@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "tests/heap/reference/space.hpp"
+#include "models/oracles/reference_heap/space.hpp"
 
 namespace reference_heap {
 

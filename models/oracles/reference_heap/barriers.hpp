@@ -10,8 +10,8 @@
 
 #include <fencepost/buffers/buffer_writer.hpp>
 
-#include "tests/heap/reference/object.hpp"
-#include "tests/heap/reference/space.hpp"
+#include "models/oracles/reference_heap/object.hpp"
+#include "models/oracles/reference_heap/space.hpp"
 
 namespace reference_heap {
 

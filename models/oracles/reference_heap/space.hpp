@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/heap/reference/object.hpp"
+#include "models/oracles/reference_heap/object.hpp"
 
 namespace reference_heap {
 

@@ -1,4 +1,4 @@
-#include "tests/support/allocations.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 #include <algorithm>
 #include <cstdint>

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "tests/heap/reference/object.hpp"
+#include "models/oracles/reference_heap/object.hpp"
 
 namespace reference_heap {
 

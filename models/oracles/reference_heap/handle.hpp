@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "tests/heap/reference/object.hpp"
+#include "models/oracles/reference_heap/object.hpp"
 
 namespace reference_heap {
 

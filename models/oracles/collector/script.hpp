@@ -13,7 +13,7 @@
 
 #include <fencepost/collector/collector.hpp>
 
-#include "tests/collector/watched_heap.hpp"
+#include "models/oracles/collector/watched_heap.hpp"
 
 namespace fencepost::testing {
 

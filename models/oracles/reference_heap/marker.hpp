@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tests/heap/reference/barriers.hpp"
+#include "models/oracles/reference_heap/barriers.hpp"
 
 namespace reference_heap {
 

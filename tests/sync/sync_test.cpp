@@ -20,7 +20,7 @@
 #include <fencepost/sync/suspendible_set.hpp>
 #include <fencepost/sync/worker_pool.hpp>
 
-#include "tests/collector/message_of.hpp"
+#include "tests/support/message_of.hpp"
 
 namespace fencepost::testing {
 namespace {

@@ -11,8 +11,8 @@
 #include <fencepost/timing/jfr_sink.hpp>
 #include <fencepost/timing/log_sink.hpp>
 
-#include "tests/heap/scratch_file.hpp"
-#include "tests/support/allocations.hpp"
+#include "models/oracles/support/allocations.hpp"
+#include "models/oracles/support/scratch_file.hpp"
 
 namespace fencepost {
 namespace {

@@ -17,7 +17,7 @@
 #include <fencepost/buffers/on_stack_marking.hpp>
 #include <fencepost/sync/safepoint.hpp>
 
-#include "tests/support/allocations.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 // Operations on the buffer lists, a plain model of them, and the real lists checked against it. RapidCheck and
 // libFuzzer each choose sequences of these. Every operation is legal in every state.

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "tests/heap/oracle/shadow.hpp"
-#include "tests/heap/reference/region_heap.hpp"
+#include "models/oracles/heap/shadow.hpp"
+#include "models/oracles/reference_heap/region_heap.hpp"
 
 namespace reference_heap {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "tests/heap/oracle/checked_heap.hpp"
-#include "tests/heap/reference/runtime.hpp"
+#include "models/oracles/heap/checked_heap.hpp"
+#include "models/oracles/reference_heap/runtime.hpp"
 
 namespace reference_heap {
 

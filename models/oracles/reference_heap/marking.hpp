@@ -8,7 +8,7 @@
 
 #include <fencepost/collector/step.hpp>
 
-#include "tests/heap/reference/marker.hpp"
+#include "models/oracles/reference_heap/marker.hpp"
 
 namespace reference_heap {
 

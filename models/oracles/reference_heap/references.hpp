@@ -10,7 +10,7 @@
 #include <fencepost/collector/step.hpp>
 #include <fencepost/timing/reference_times.hpp>
 
-#include "tests/heap/reference/marker.hpp"
+#include "models/oracles/reference_heap/marker.hpp"
 
 namespace reference_heap {
 

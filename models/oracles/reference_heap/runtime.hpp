@@ -9,7 +9,7 @@
 
 #include <fencepost/collector/collector.hpp>
 
-#include "tests/heap/reference/region_heap.hpp"
+#include "models/oracles/reference_heap/region_heap.hpp"
 
 namespace reference_heap {
 

@@ -12,10 +12,10 @@
 
 #include <fencepost/collector/heap.hpp>
 
-#include "tests/heap/reference/classes.hpp"
-#include "tests/heap/reference/compaction.hpp"
-#include "tests/heap/reference/marking.hpp"
-#include "tests/heap/reference/references.hpp"
+#include "models/oracles/reference_heap/classes.hpp"
+#include "models/oracles/reference_heap/compaction.hpp"
+#include "models/oracles/reference_heap/marking.hpp"
+#include "models/oracles/reference_heap/references.hpp"
 
 namespace reference_heap {
 

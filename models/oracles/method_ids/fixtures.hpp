@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <vector>
-#include "tests/method_ids/sizes.hpp"
+#include "models/oracles/method_ids/sizes.hpp"
 
 namespace fencepost::method_ids_test {
 

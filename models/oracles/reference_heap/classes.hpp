@@ -11,8 +11,8 @@
 #include <fencepost/collector/step.hpp>
 #include <fencepost/method_ids/loader_ids.hpp>
 
-#include "tests/heap/reference/barriers.hpp"
-#include "tests/heap/reference/handle.hpp"
+#include "models/oracles/reference_heap/barriers.hpp"
+#include "models/oracles/reference_heap/handle.hpp"
 
 namespace reference_heap {
 

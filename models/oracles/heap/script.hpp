@@ -10,7 +10,7 @@
 #include <mutex>
 #include <span>
 
-#include "tests/heap/oracle/player.hpp"
+#include "models/oracles/heap/player.hpp"
 
 namespace reference_heap {
 

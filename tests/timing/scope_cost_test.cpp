@@ -2,7 +2,7 @@
 
 #include <fencepost/timing/timed_phase.hpp>
 
-#include "tests/support/allocations.hpp"
+#include "models/oracles/support/allocations.hpp"
 
 namespace {
 thread_local unsigned clock_reads = 0;
