@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "models/checker/orders/tokens.hpp"
 #include "models/checker/support/scratch.hpp"
 #include "models/checker/toolchain/build.hpp"
 
@@ -19,6 +18,22 @@ std::filesystem::path bundled(const char* name) {
   const std::filesystem::path folder = support_folder() / "hotspot" / name;
   if (!is_directory(folder)) throw UsageError(fmt::format("this installation lacks '{}'", folder.string()));
   return canonical(folder);
+}
+
+/// The words of a Make rule that a compiler wrote, which escapes a blank or "#" with a backslash, and doubles "$".
+std::vector<std::string> words_of_rule(std::string_view rule) {
+  std::vector<std::string> words(1);
+  for (; !rule.empty(); rule.remove_prefix(1)) {
+    if (rule.starts_with("\\ ") || rule.starts_with("\\#") || rule.starts_with("$$")) {
+      rule.remove_prefix(1);
+      words.back() += rule.front();
+    } else if (rule.front() == ' ' || rule.front() == '\n' || rule.starts_with("\\\n")) {
+      if (!words.back().empty()) words.emplace_back();
+    } else {
+      words.back() += rule.front();
+    }
+  }
+  return words;
 }
 
 }  // namespace
@@ -66,13 +81,17 @@ bool Jdk::is_replaced(const std::filesystem::path& file) const {
 }
 
 std::set<std::string> inputs_of(const std::filesystem::path& source, const std::vector<std::string>& flags) {
-  const Finished expanded = preprocess(source, flags);
+  // Not -MMD, which would leave out a tree that the user's flags make a system folder.
+  const ScratchFolder folder;
+  std::vector<std::string> listing = flags;
+  listing.insert(listing.end(), {"-MD", "-MF", folder / "rule"});
   std::set<std::string> files;
-  if (expanded.status != 0) return files;
-  const Tokens markers(expanded.output, "", [&](const std::string& file) {
-    files.insert(file);
-    return false;
-  });
+  if (preprocess(source, listing).status != 0) return files;
+  for (const std::string& word : words_of_rule(contents(folder / "rule"))) {
+    std::error_code is_target;  // It ends in a colon, and so names no file.
+    const std::filesystem::path file = std::filesystem::canonical(word, is_target);
+    if (!is_target) files.insert(file);
+  }
   return files;
 }
 
