@@ -18,6 +18,9 @@ else()
   list(APPEND FENCEPOST_TEST_ENVIRONMENT "RC_PARAMS=seed=20270102")
 endif()
 
+# Ends the command of a test in which the checker compiles the core. ci/audit finds the test's headers with these flags.
+set(FENCEPOST_CHECKED_FLAGS -- "-I${PROJECT_SOURCE_DIR}/core" "-I${PROJECT_SOURCE_DIR}" -Wall -Wextra -Wconversion -Werror)
+
 # Registers a command as a test. Building the target <component> builds all that the component's tests need.
 #   fencepost_test(<component> <instrument> <name> COMMAND <word>... [DEPENDS <target>...] [LABELS <label>...]
 #                  [ENVIRONMENT <name>=<value>...] [DEEP])
@@ -122,8 +125,10 @@ endfunction()
 #   fencepost_schedule_target(<component> <executions>)
 function(fencepost_schedule_target component executions)
   set(command /usr/bin/python3 "${PROJECT_SOURCE_DIR}/fuzz/schedules/run.py" $<TARGET_FILE:fencepost> ${component})
-  fencepost_test(${component} schedules corpus COMMAND ${command} ${executions} DEPENDS fencepost)
-  fencepost_test(${component} schedules long COMMAND ${command} ${executions}00 DEPENDS fencepost DEEP)
+  fencepost_test(${component} schedules corpus COMMAND ${command} ${executions} ${FENCEPOST_CHECKED_FLAGS}
+                 DEPENDS fencepost)
+  fencepost_test(${component} schedules long COMMAND ${command} ${executions}00 ${FENCEPOST_CHECKED_FLAGS}
+                 DEPENDS fencepost DEEP)
 endfunction()
 
 # Every models/scenarios/<component>/*.cpp must be verified. With ORDERS, they must between them reach every atomic
@@ -135,7 +140,7 @@ function(fencepost_scenarios component)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ORDERS")
   file(GLOB scenarios CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/scenarios/${component}/*.cpp")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenarios})
-  set(flags -- "-I${PROJECT_SOURCE_DIR}/core" "-I${PROJECT_SOURCE_DIR}" -Wall -Wextra -Wconversion -Werror)
+  set(flags ${FENCEPOST_CHECKED_FLAGS})
   set(labels "")
   if(arg_ORDERS AND "orders" IN_LIST FENCEPOST_INSTRUMENTS)
     set(labels surveyed)

@@ -1,19 +1,20 @@
 """Sums up, by content, all that a test's result can depend on. Where that is in doubt, it takes in more."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Sequence
 
+from .includes import C_AND_CPP, files_read
 from .project import BUILD, ROOT, components
 from .results import Check
 
 # What is installed, with every version. The compilers, libraries, qemu and SPIN come from there.
 PACKAGE_LISTS = (Path("/var/lib/dpkg/status"), BUILD / "aarch64-sysroot/packages.txt")
 _SETTINGS = re.compile(r"CC|CXX|RC_PARAMS|\w*(PATH|FLAGS|SAN_OPTIONS)|(LD|GCC|GTEST|QEMU|FENCEPOST)_\w+")
-_INCLUDE = re.compile(rb'(?:#\s*include\w*|__has_include\s*\()\s*(?:[<"]([^>"\n]+)[>"]|([A-Z_]))')
 _CODE = (".c", ".h", ".cpp", ".hpp", ".py")
 _OF_THE_CORE = ("core", "fuzz", "properties", "tests", "models/oracles", "models/scenarios", "models/protocol")
 
@@ -37,12 +38,30 @@ def _checkout(but: Sequence[str]) -> set[Path]:
     return {file for file in files if not any(file.is_relative_to(ROOT / folder) for folder in but)}
 
 
+def _read_by_scripts_of(component: str) -> set[Path]:
+    """A script may read, build or start anything. The checker's alone know nothing of the core and its tests: they put
+    neither on an include path, so their programs could reach them only by a relative path out of tests/checker."""
+    own = _files(ROOT / "tests" / component)
+    is_apart = component == "checker" and not any(b"../../" in f.read_bytes() for f in own if f.suffix in C_AND_CPP)
+    return own | _checkout(but=_OF_THE_CORE if is_apart else ())
+
+
+def _headers(check: Check, files: set[Path], support: set[Path]) -> set[Path] | None:
+    """What the C and C++ among the files include, with the flags that follow "--" in the test's command."""
+    flags = check.command[check.command.index("--") + 1 :] if "--" in check.command else ()
+    own_headers = [f"-isystem{folder}/include" for folder in sorted(support)]
+    folder = json.loads(check.properties or "{}").get("WORKING_DIRECTORY", str(ROOT))
+    headers = files_read([file for file in files if file.suffix in C_AND_CPP], [*own_headers, *flags], folder)
+    if headers is not None and ("CC" in os.environ or "CXX" in os.environ):
+        headers |= _checkout(but=())  # Another compiler or library may take other branches of an #if.
+    return headers
+
+
 class Inputs:
     """Each file is read once, so make another Inputs to see later edits."""
 
     def __init__(self) -> None:
         self._digests: dict[Path, str] = {}
-        self._includes: dict[Path, set[Path]] = {}
 
     def key(self, check: Check) -> str | None:
         """None if the test must always be run."""
@@ -63,10 +82,10 @@ class Inputs:
         changing = {path for path in named if path.is_dir() and path.is_relative_to(BUILD)}
         if not check.command or check.deep or (changing and check.instrument != "fuzz"):
             return None
-        # Sources stand for the headers that they include, too.
         sources = {path for path in named if path.is_relative_to(ROOT) and not path.is_relative_to(BUILD)}
         others = named - sources - changing
-        others |= {lib for path in others if path.name == "fencepost" for lib in path.parent.glob("../lib*/fencepost")}
+        support = {lib for path in others if path.name == "fencepost" for lib in path.parent.glob("../lib*/fencepost")}
+        others |= support
 
         is_script = check.instrument == "tool" or any(map(_is_script, named))
         if check.instrument in ("unit", "property", "stress") and not is_script:
@@ -79,34 +98,13 @@ class Inputs:
         elif check.instrument == "spin":
             others |= {ROOT / "models/protocol", ROOT / "docs" / f"{check.component}.md"}
         elif is_script and not check.saves_survey:
-            # It may read, build or start anything. The checker alone knows nothing of the core and its tests.
-            sources.add(ROOT / "tests" / check.component)
-            others |= _checkout(but=_OF_THE_CORE if check.component == "checker" else ())
+            others |= _read_by_scripts_of(check.component)
         elif check.instrument not in ("checker", "orders", "fuzz"):
             return None
-        return self._with_includes(sources).union(*map(_files, others))
-
-    def _with_includes(self, paths: Iterable[Path]) -> set[Path]:
-        seen: set[Path] = set()
-        pending = [file for path in paths for file in _files(path)]
-        while pending:
-            if (file := pending.pop()) not in seen:
-                seen.add(file)
-                pending += self._included_by(file)
-        return seen
-
-    def _included_by(self, file: Path) -> set[Path]:
-        """Every header of the checkout that any #include could mean, whatever #if it stands under."""
-        if file not in self._includes:
-            found: set[Path] = set()
-            for name, macro in _INCLUDE.findall(file.read_bytes()) if file.suffix != ".md" else []:
-                if macro:
-                    found = found.union(*(_files(ROOT / folder) for folder in ("core", "models", "tests")))
-                else:
-                    places = [folder / os.fsdecode(name) for folder in (file.parent, ROOT / "core", ROOT)]
-                    found |= {Path(os.path.normpath(place)) for place in places if os.path.isfile(place)}
-            self._includes[file] = found
-        return self._includes[file]
+        files = set[Path]().union(*map(_files, sources))
+        # A built program holds its headers. The checker compiles its sources while the test runs.
+        headers = _headers(check, files, support) if check.instrument in ("checker", "orders", "schedules") else set()
+        return None if headers is None else files.union(headers, *map(_files, others))
 
     def _digest(self, file: Path) -> str:
         if file not in self._digests:

@@ -28,7 +28,7 @@ COMPONENT = """add_executable(fencepost IMPORTED)
 set_target_properties(fencepost PROPERTIES IMPORTED_LOCATION "${PROJECT_SOURCE_DIR}/build/bin/fencepost")
 fencepost_scenarios(other ORDERS flag)
 """
-FLAG = "#include <fencepost/base/inner.hpp>\nvoid raise() { flag.store(true, std::memory_order_%s); }\n"
+FLAG = "#include <base/inner.hpp>\nvoid raise() { flag.store(true, std::memory_order_%s); }\n"
 TABLE = 'extern "C" int puts(const char*);\nint main() { puts("%s"); }\n'
 ROW = "state == Idle && event == Start -> state = %s; flags = flags & ~0 | 0"
 
@@ -40,6 +40,7 @@ class Audit(ToyProject):
         self.write("build/bin/fencepost", CHECKER)
         self.write("build/lib/fencepost/runtime.so", "")
         self.write("core/fencepost/flag/flag.hpp", FLAG % "relaxed")
+        self.write("core/base/inner.hpp", "")
         self.write("models/scenarios/other/first.cpp", '// It holds.\n// Bounds: two threads.\n#include "help.hpp"\n')
         self.write("models/scenarios/other/help.hpp", "#include <fencepost/flag/flag.hpp>\n")
         self.write("models/scenarios/other/second.cpp", "")
@@ -87,10 +88,9 @@ class Audit(ToyProject):
         self.assertEqual(self.audit("other", "--deep"), (1, usual | {"checker (deep)": "fail"}))
 
     def test_a_pass_is_kept_until_any_input_changes(self) -> None:
-        self.write("core/fencepost/base/inner.hpp", "")
         self.assertFalse(self.rows("other")["orders"]["kept"])
         self.calls()
-        self.write("core/fencepost/base/not_included.hpp", "")
+        self.write("core/base/not_included.hpp", "")
         (self.root / "core/fencepost/flag/flag.hpp").touch()
         for row in self.rows("other").values():
             self.assertEqual(row["result"], "pass")
@@ -100,7 +100,7 @@ class Audit(ToyProject):
 
         for name in (
             "models/scenarios/other/second.cpp",
-            "core/fencepost/base/inner.hpp",
+            "core/base/inner.hpp",
             "core/fencepost/flag/new.hpp",
             "build/bin/fencepost",
             "build/lib/fencepost/runtime.so",
@@ -114,6 +114,37 @@ class Audit(ToyProject):
         self.assertFalse(self.rows("other", "--fresh")["orders"]["kept"])
         with mock.patch.dict(os.environ, CXX="another-compiler"):
             self.assertFalse(self.rows("other")["orders"]["kept"])
+
+    def is_kept(self) -> bool:
+        return bool(self.rows("other")["orders"]["kept"])
+
+    def test_the_compiler_says_which_headers_are_inputs(self) -> None:
+        self.write("core/by macro é.hpp", "")
+        self.write("core/by_judged.hpp", "")
+        self.write("core/disabled.hpp", "")
+        self.write("core/fencepost/flag/alone.hpp", "#include <by_judged.hpp>\n")
+        self.write(
+            "models/scenarios/other/second.cpp",
+            '#define NAME "by macro é.hpp"\n# /**/ include \\\n NAME\n'
+            "#if __has_include(<optional.hpp>)\n#endif\n#if 0\n#include <disabled.hpp>\n#endif\n",
+        )
+        self.assertFalse(self.is_kept())
+        self.write("core/disabled.hpp", "// Edited.")
+        self.assertTrue(self.is_kept())
+        hides_another = "models/scenarios/other/by macro é.hpp"
+        for name in ("core/by macro é.hpp", "core/by_judged.hpp", "core/optional.hpp", hides_another):
+            with self.subTest(name):
+                self.write(name, "// Edited.")
+                self.assertFalse(self.is_kept())
+        self.assertTrue(self.is_kept())
+
+    def test_nothing_is_kept_while_the_headers_are_in_doubt(self) -> None:
+        with mock.patch.dict(os.environ, CXX="another-compiler"):
+            self.assertEqual([self.is_kept(), self.is_kept()], [False, True])
+            self.write("core/for_another_compiler.hpp", "")
+            self.assertFalse(self.is_kept())
+        self.write("models/scenarios/other/second.cpp", '#include "missing.hpp"\n')
+        self.assertEqual([self.is_kept(), self.is_kept()], [False, False])
 
     def test_a_program_is_run_again_when_it_or_its_data_changes(self) -> None:
         shutil.copy("/bin/grep", self.root / "build/program")
