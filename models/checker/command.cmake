@@ -24,3 +24,5 @@ target_compile_definitions(fencepost PRIVATE "FENCEPOST_VERSION=\"${PROJECT_VERS
 target_link_libraries(fencepost PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libdw
                                         Threads::Threads ZLIB::ZLIB)
 install(TARGETS fencepost)
+
+include("${CMAKE_CURRENT_LIST_DIR}/parser/parser.cmake")

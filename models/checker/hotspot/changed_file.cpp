@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "models/checker/orders/tokens.hpp"
-#include "models/checker/support/scratch.hpp"
+#include "models/checker/orders/parse.hpp"
 
 namespace fencepost::checker {
 namespace {
 
 bool is_among(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::ranges::count(choices, token) > 0;
+}
+
+/// A call, an assignment, arithmetic or a jump. Any operator with one of these characters counts, such as `+=` and
+/// `->`.
+bool is_action(const Token& token) {
+  if (token.is_punctuation) return token.text.find_first_of("(=+-") != std::string::npos;
+  return is_among(token.text, {"return", "break", "continue", "goto", "delete"});
 }
 
 bool any_was_run(const LinesRun& run, int first, int last) {
@@ -20,11 +26,10 @@ bool any_was_run(const LinesRun& run, int first, int last) {
 }  // namespace
 
 ChangedFile::ChangedFile(const std::string& path, std::vector<Hunk> hunks) : hunks_(std::move(hunks)) {
-  const std::string text = contents(path);
-  const Tokens tokens(text, path, [](const std::string&) { return true; });
+  const std::vector<Token> tokens = parse_tokens(path);
   int depth = 0;  // Of the braces of a function's body.
   std::string_view previous;
-  for (const Token& token : tokens.all()) {
+  for (const Token& token : tokens) {
     if (statements_.empty() || statements_.back().end != 0) statements_.push_back({token.line, 0, 0, false});
     Statement& statement = statements_.back();
     statement.last = token.line;
@@ -35,8 +40,7 @@ ChangedFile::ChangedFile(const std::string& path, std::vector<Hunk> hunks) : hun
     }
     if (token.text == "}" && depth > 0) --depth;
     if (is_among(token.text, {";", "{", "}"})) statement.end = token.text[0];
-    statement.acts |=
-        depth > 0 && is_among(token.text, {"(", "=", "+", "-", "return", "break", "continue", "goto", "delete"});
+    statement.acts |= depth > 0 && is_action(token);
     previous = token.text;
   }
 }

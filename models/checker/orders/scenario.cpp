@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/checker/parser/names.hpp"
 #include "models/checker/support/interrupt.hpp"
 #include "models/checker/support/strings.hpp"
 #include "models/checker/toolchain/build.hpp"
@@ -31,16 +32,6 @@ bool passes_order_on(const Frame& frame) {
   return false;
 }
 
-/// The operators of the atomic types, which are all seq_cst.
-std::optional<Operation> operation_of_operator(std::string_view name) {
-  if (!name.starts_with("operator")) return std::nullopt;
-  name.remove_prefix(8);
-  if (name.starts_with(' ')) return Operation::kLoad;
-  if (name == "=") return Operation::kStore;
-  const bool update = name == "++" || name == "--" || (name.size() == 2 && name[1] == '=');
-  return update ? std::optional(Operation::kUpdate) : std::nullopt;
-}
-
 bool applies(const Change& change, const SourceSite& site, const Origin& origin) {
   return change.site == site && (change.level == 0 || (change.level < origin.levels.size() &&
                                                        origin.levels[change.level].position == change.caller));
@@ -54,13 +45,12 @@ std::vector<SourceSite> Reached::sites() const {
 }
 
 Scenario::Scenario(const std::filesystem::path& source, const std::vector<std::string>& flags, SearchRequest request,
-                   const Dialect& dialect, const std::function<TimeLimit()>& limit)
-    : source_(source), program_(folder_ / "program") {
+                   const Dialect& dialect, const WrittenCalls& written, const std::function<TimeLimit()>& limit)
+    : source_(source), program_(folder_ / "program"), written_(written) {
   const Stopwatch compiling;
   unless_interrupted([&] { build({{source}, flags, program_, request.volatile_is_atomic}); });
   debug_.emplace(program_, dialect);
-  unless_interrupted([&] { read_source(flags); });
-  add_inlined_calls();
+  find_inlined_calls();
   compile_seconds_ = compiling.seconds();
 
   const Stopwatch searching;
@@ -73,28 +63,11 @@ Scenario::Scenario(const std::filesystem::path& source, const std::vector<std::s
   }
 }
 
-// Reads the preprocessor's output, so that macros are expanded and code under a false #if is gone.
-void Scenario::read_source(const std::vector<std::string>& flags) {
-  const Finished expanded = preprocess(source_, flags);
-  if (expanded.status != 0) throw UsageError(expanded.output);
-  const Tokens tokens(expanded.output, "",
-                      [&](const std::string& file) { return debug_->dialect().owner(file) == Owner::kUser; });
-  written_ = written_calls(tokens);
-  files_.insert(tokens.files().begin(), tokens.files().end());
-}
-
-// The text cannot tell `flag = true` or `item.load()` from other code, but the compiler's inlining can.
-void Scenario::add_inlined_calls() {
+void Scenario::find_inlined_calls() {
   for (const auto& [position, function] : debug_->inlined_calls()) {
-    if (!files_.contains(position.file)) continue;
+    if (!written_.has_read(position.file)) continue;
     if (debug_->dialect().owner(debug_->declaration(function).file) != Owner::kAtomics) continue;
-    for (WrittenCall& call : written_) {
-      call.certain = call.certain || (call.spans(position) && call.name == function.stem());
-    }
-    if (const auto operation = operation_of_operator(function.name())) {
-      written_.push_back({position.file, position.line, position.line, position.column, 0, "operator", *operation,
-                          Order::kSeqCst, Order::kRelaxed, true});
-    }
+    inlined_.push_back({position, std::string(function.stem()), operation_of_operator(function.name())});
   }
 }
 
@@ -112,10 +85,10 @@ Origin Scenario::find_origin(const Site& site) {
 
   // An acquire load in the user's own frame that no builtin there asks for is the compiler's, on the guard of a static.
   const auto written_here = [&](const WrittenCall& call) {
-    return call.name.starts_with("__") && call.spans(origin.innermost);
+    return call.name.starts_with("__") && spans(call, origin.innermost);
   };
   if (at == 0 && site.operation == Operation::kLoad && site.order == Order::kAcquire &&
-      std::ranges::none_of(written_, written_here)) {
+      written_.has_read(origin.innermost.file) && std::ranges::none_of(written_.calls(), written_here)) {
     return {};
   }
   const auto is_users = [&](std::size_t frame) { return frame < frames.size() && frames[frame].owner == Owner::kUser; };

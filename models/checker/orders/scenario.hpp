@@ -6,11 +6,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "models/checker/client/reordered.hpp"
+#include "models/checker/orders/site.hpp"
 #include "models/checker/orders/written.hpp"
 #include "models/checker/report/debug_info.hpp"
 #include "models/checker/support/scratch.hpp"
@@ -39,6 +39,13 @@ struct Reached {
   std::vector<SourceSite> sites() const;
 };
 
+/// A call of the atomics library that the compiler inlined into the user's code.
+struct InlinedCall {
+  Position position;
+  std::string name;
+  std::optional<Operation> as_operator;  ///< What it does, if it is an operator.
+};
+
 /// Runs a site with another order.
 struct Change {
   SourceSite site;
@@ -51,9 +58,9 @@ using Plan = std::vector<Change>;
 /// May be used from several threads.
 class Scenario {
  public:
-  /// Compiles the source, and searches it as written.
+  /// Compiles the source, and searches it as written. `written` must outlive this.
   Scenario(const std::filesystem::path& source, const std::vector<std::string>& flags, SearchRequest request,
-           const Dialect& dialect, const std::function<TimeLimit()>& limit);
+           const Dialect& dialect, const WrittenCalls& written, const std::function<TimeLimit()>& limit);
 
   const std::filesystem::path& source() const { return source_; }
   const std::filesystem::path& program() const { return program_; }
@@ -63,9 +70,7 @@ class Scenario {
 
   /// The user's operations that the search as written performed.
   const std::vector<Reached>& reached() const { return reached_; }
-  /// Those in the source, and the user's files that it includes.
-  const std::vector<WrittenCall>& written() const { return written_; }
-  const std::set<std::string>& files() const { return files_; }
+  const std::vector<InlinedCall>& inlined() const { return inlined_; }
 
   /// If not, the plan cannot change any execution.
   bool is_affected_by(const Plan& plan) const;
@@ -74,21 +79,20 @@ class Scenario {
   ReorderedProgram& searches() { return *searches_; }
 
  private:
-  void read_source(const std::vector<std::string>& flags);
-  void add_inlined_calls();
+  void find_inlined_calls();
   const Origin& origin(const Site& site);
   Origin find_origin(const Site& site);
 
   ScratchFolder folder_;
   std::filesystem::path source_;
   std::filesystem::path program_;
+  const WrittenCalls& written_;
   std::optional<ReorderedProgram> searches_;
   SearchResult as_written_;
   double compile_seconds_ = 0;
   double search_seconds_ = 0;
   std::vector<Reached> reached_;
-  std::vector<WrittenCall> written_;
-  std::set<std::string> files_;
+  std::vector<InlinedCall> inlined_;
 
   std::mutex mutex_;  ///< Guards the rest.
   std::optional<DebugInfo> debug_;

@@ -60,7 +60,8 @@ Verdict worst_verdict(const Scenarios& scenarios) {
   return worst;
 }
 
-std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios& scenarios, const Judge& judge) {
+std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios& scenarios,
+                                   const WrittenCalls& written, const Judge& judge) {
   const Verdict as_written = worst_verdict(scenarios);
   const auto is_wanted = [&](const SourceSite& site) { return !request.wanted || request.wanted(site.position); };
   const auto unjudged = [](const SourceSite& site) {
@@ -82,7 +83,7 @@ std::vector<Judgement> judge_sites(const SurveyRequest& request, const Scenarios
   for (Judgement& judgement : judgements) {
     if (!reached.at(judgement.site).empty()) judgement.wrapper = reached.at(judgement.site);
   }
-  for (const SourceSite& site : unreached_sites(scenarios, request.dialect)) {
+  for (const SourceSite& site : unreached_sites(scenarios, written)) {
     if (!is_wanted(site)) continue;
     judgements.push_back(as_written == Verdict::kVerified ? Judgement{site, Status::kUnreached} : unjudged(site));
   }
@@ -99,9 +100,15 @@ Survey survey(const SurveyRequest& request) {
   SearchRequest each = request.search;
   each.jobs = 1;
 
+  WrittenCalls written(request.flags, request.dialect);
+  in_parallel(request, request.sources.size(), "reading scenario",
+              [&](std::size_t index) { unless_interrupted([&] { written.read_scenario(request.sources[index]); }); });
+  unless_interrupted([&] { written.read_remaining_files(request.search.jobs); });
+
   Scenarios scenarios(request.sources.size());
   in_parallel(request, scenarios.size(), "checking scenario", [&](std::size_t index) {
-    scenarios[index] = std::make_unique<Scenario>(request.sources[index], request.flags, each, request.dialect, limit);
+    scenarios[index] =
+        std::make_unique<Scenario>(request.sources[index], request.flags, each, request.dialect, written, limit);
   });
 
   Survey result{worst_verdict(scenarios), each.model, request.dialect.assumptions, {}, {}, 0, 0};
@@ -110,7 +117,7 @@ Survey survey(const SurveyRequest& request) {
                                 explain(scenario->as_written(), scenario->program(), request.dialect)});
     result.compile_seconds += scenario->compile_seconds();
   }
-  result.sites = judge_sites(request, scenarios, Judge(scenarios, each.model, request.dialect, limit));
+  result.sites = judge_sites(request, scenarios, written, Judge(scenarios, each.model, request.dialect, limit));
   if (result.verdict == Verdict::kVerified && interrupted()) result.verdict = Verdict::kInconclusive;
   result.seconds = stopwatch.seconds();
   return result;

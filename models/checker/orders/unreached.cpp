@@ -1,46 +1,57 @@
 #include "models/checker/orders/unreached.hpp"
 
 #include <algorithm>
-#include <array>
+#include <set>
 
 namespace fencepost::checker {
 namespace {
 
-std::set<std::string> source_files_under(const std::vector<std::filesystem::path>& roots) {
-  constexpr std::array<std::string_view, 10> kEndings{".h",   ".hh", ".hpp", ".hxx", ".inl",
-                                                      ".ipp", ".c",  ".cc",  ".cpp", ".cxx"};
-  std::set<std::string> files;
-  for (const std::filesystem::path& root : roots) {
-    if (!is_directory(root)) {
-      files.insert(root);
-      continue;
-    }
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
-      if (entry.is_regular_file() && std::ranges::count(kEndings, entry.path().extension().native()) > 0) {
-        files.insert(canonical(entry.path()));
-      }
-    }
-  }
-  return files;
-}
+/// A written operation with a known order.
+struct Candidate {
+  Position position;  ///< The column is known only for an operator that the compiler inlined.
+  int last_line;
+  int ordinal;
+  std::string name;
+  Operation operation;
+  Order order;
+  Order failure;
 
-/// Each call once, however many scenarios include it.
-std::vector<WrittenCall> all_written_calls(const Scenarios& scenarios, const Dialect& dialect) {
-  std::vector<WrittenCall> calls;
-  std::set<std::string> not_included = source_files_under(dialect.own);
-  for (const auto& scenario : scenarios) {
-    calls.insert(calls.end(), scenario->written().begin(), scenario->written().end());
-    for (const std::string& file : scenario->files()) not_included.erase(file);
+  auto operator<=>(const Candidate&) const = default;
+
+  bool spans(const Position& other) const {
+    return other.file == position.file && other.line >= position.line && other.line <= last_line &&
+           (position.column == 0 || position.column == other.column);
   }
-  for (const std::string& file : not_included) {
-    const std::string text = contents(file);
-    const Tokens tokens(text, file, [&](const std::string& name) { return dialect.owner(name) == Owner::kUser; });
-    std::ranges::move(written_calls(tokens), std::back_inserter(calls));
+};
+
+// Each once, however many scenarios include it. In a template, the syntax tree may not tell `flag = true` or
+// `item.load()` from other code, but what the compiler inlined into an instantiation does.
+std::set<Candidate> candidates(const Scenarios& scenarios, const WrittenCalls& written) {
+  std::vector<InlinedCall> inlined;
+  for (const auto& scenario : scenarios) std::ranges::copy(scenario->inlined(), std::back_inserter(inlined));
+
+  std::set<Candidate> all;
+  for (const auto& [position, name, as_operator] : inlined) {
+    if (as_operator)
+      all.insert({position, position.line, 0, kOperatorName, *as_operator, Order::kSeqCst, Order::kRelaxed});
   }
-  std::erase_if(calls, [](const WrittenCall& call) { return !call.certain || !call.order; });
-  std::ranges::sort(calls);
-  calls.erase(std::unique(calls.begin(), calls.end()), calls.end());
-  return calls;
+  for (const WrittenCall& call : written.calls()) {
+    if (!call.order) continue;
+    const bool is_operator = call.name == kOperatorName;
+    const bool is_inlined = std::ranges::any_of(inlined, [&](const InlinedCall& each) {
+      return spans(call, each.position) && (is_operator ? each.as_operator == call.operation : each.name == call.name);
+    });
+    if (is_operator && is_inlined) continue;  // It is listed above, with its column.
+    if (!call.certain && !is_inlined) continue;
+    all.insert({{call.file, call.first_line, 0},
+                call.last_line,
+                call.ordinal,
+                call.name,
+                call.operation,
+                *call.order,
+                call.failure});
+  }
+  return all;
 }
 
 /// A position at which an operation was performed.
@@ -53,7 +64,7 @@ struct Visit {
 };
 
 /// Whether the visit's column is that of this call alone. All calls in one use of a macro share its column.
-bool is_only_for(const Visit& visit, const WrittenCall& call) {
+bool is_only_for(const Visit& visit, const Candidate& call) {
   const std::string line = source_text(visit.position);
   const auto column = static_cast<std::size_t>(std::max(visit.position.column - 1, 0));
   return column < line.size() && (line[column] == '(' || line.compare(column, call.name.size(), call.name) == 0);
@@ -61,7 +72,7 @@ bool is_only_for(const Visit& visit, const WrittenCall& call) {
 
 }  // namespace
 
-std::vector<SourceSite> unreached_sites(const Scenarios& scenarios, const Dialect& dialect) {
+std::vector<SourceSite> unreached_sites(const Scenarios& scenarios, const WrittenCalls& written) {
   std::set<Visit> visits;
   for (const auto& scenario : scenarios) {
     for (const auto& [raw, origin] : scenario->reached()) {
@@ -71,9 +82,9 @@ std::vector<SourceSite> unreached_sites(const Scenarios& scenarios, const Dialec
   }
   // Preprocessed text has no columns, so calls and visits are paired by line: first those that agree in operation
   // and order, and then the rest, since a compiler may turn an exchange whose result is unused into a store.
-  std::vector<WrittenCall> calls = all_written_calls(scenarios, dialect);
+  std::set<Candidate> calls = candidates(scenarios, written);
   for (const bool exactly : {true, false}) {
-    std::erase_if(calls, [&](const WrittenCall& call) {
+    std::erase_if(calls, [&](const Candidate& call) {
       const auto visit = std::ranges::find_if(visits, [&](const Visit& each) {
         return call.spans(each.position) &&
                (!exactly || (each.operation == call.operation && each.order == call.order));
@@ -84,9 +95,8 @@ std::vector<SourceSite> unreached_sites(const Scenarios& scenarios, const Dialec
     });
   }
   std::vector<SourceSite> sites;
-  for (const WrittenCall& call : calls) {
-    std::ranges::copy(sites_at({call.file, call.first_line, call.column}, call.operation, *call.order, call.failure),
-                      std::back_inserter(sites));
+  for (const Candidate& call : calls) {
+    std::ranges::copy(sites_at(call.position, call.operation, call.order, call.failure), std::back_inserter(sites));
   }
   return sites;
 }

@@ -7,7 +7,6 @@
 
 namespace fencepost::checker {
 
-/// Looks in the user's files that the scenarios include, and in every source file under Dialect::own.
-std::vector<SourceSite> unreached_sites(const Scenarios& scenarios, const Dialect& dialect);
+std::vector<SourceSite> unreached_sites(const Scenarios& scenarios, const WrittenCalls& written);
 
 }  // namespace fencepost::checker

@@ -2,196 +2,124 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <set>
 
-#include "models/checker/support/strings.hpp"
+#include "models/checker/orders/parse.hpp"
+#include "models/checker/orders/preprocessed.hpp"
+#include "models/checker/support/interrupt.hpp"
+#include "models/checker/support/parallel.hpp"
+#include "models/checker/support/scratch.hpp"
+#include "models/checker/toolchain/build.hpp"
 
 namespace fencepost::checker {
 namespace {
 
-/// The methods, std::atomic_* functions and builtins of one name. A "_" at either end stands for any more.
-struct Family {
-  std::string_view stem;
-  Operation operation;
-  std::size_t values;  ///< How many arguments of the method are not orders.
-  bool distinctive;    ///< Other classes hardly have a method of this name.
-};
-
-constexpr std::array<Family, 12> kFamilies{{{"load", Operation::kLoad, 0, false},
-                                            {"store", Operation::kStore, 1, false},
-                                            {"exchange", Operation::kUpdate, 1, false},
-                                            {"fetch_", Operation::kUpdate, 1, false},
-                                            {"_fetch", Operation::kUpdate, 1, false},
-                                            {"test_and_set", Operation::kUpdate, 0, false},
-                                            {"compare_exchange_", Operation::kCas, 2, true},
-                                            {"compare_exchange", Operation::kCas, 2, false},
-                                            {"thread_fence", Operation::kFence, 0, false},
-                                            {"test", Operation::kLoad, 0, false},
-                                            {"wait", Operation::kLoad, 1, false},
-                                            {"clear", Operation::kStore, 0, false}}};
-
-/// In the order of the builtins' numbers.
-constexpr std::array<std::pair<std::string_view, Order>, 6> kSpellings{{{"relaxed", Order::kRelaxed},
-                                                                        {"consume", Order::kAcquire},
-                                                                        {"acquire", Order::kAcquire},
-                                                                        {"release", Order::kRelease},
-                                                                        {"acq_rel", Order::kAcqRel},
-                                                                        {"seq_cst", Order::kSeqCst}}};
-
-bool strip_prefix(std::string_view& text, std::string_view prefix) {
-  const bool found = text.starts_with(prefix);
-  if (found) text.remove_prefix(prefix.size());
-  return found;
-}
-
-const Family* family_of(std::string_view name) {
-  if (name.ends_with("_explicit")) name.remove_suffix(9);
-  if (name.ends_with("_n")) name.remove_suffix(2);
-  const auto found = std::ranges::find_if(kFamilies, [&](const Family& family) {
-    return name == family.stem || (family.stem.ends_with('_') && name.starts_with(family.stem)) ||
-           (family.stem.starts_with('_') && name.ends_with(family.stem));
-  });
-  return found == kFamilies.end() ? nullptr : &*found;
-}
-
-Order failure_order_for(Order success) {
-  return success == Order::kSeqCst ? success : acquires(success) ? Order::kAcquire : Order::kRelaxed;
-}
-
-class CallFinder {
- public:
-  explicit CallFinder(const std::vector<Token>& tokens) : tokens_(tokens) {
-    for (std::size_t at = 0; at < tokens_.size(); ++at) {
-      if (text(at) == "atomic" || text(at).starts_with("atomic_")) note_atomic_variable(at);
-      if (text(at) == "=") note_order_constant(at);
+std::set<std::string> source_files_under(const std::vector<std::filesystem::path>& roots) {
+  constexpr std::array<std::string_view, 10> kEndings{".h",   ".hh", ".hpp", ".hxx", ".inl",
+                                                      ".ipp", ".c",  ".cc",  ".cpp", ".cxx"};
+  std::set<std::string> files;
+  for (const std::filesystem::path& root : roots) {
+    if (!is_directory(root)) {
+      files.insert(root);
+      continue;
     }
-  }
-
-  std::vector<WrittenCall> calls() const {
-    std::vector<WrittenCall> found;
-    for (std::size_t at = 0; at < tokens_.size(); ++at) {
-      std::optional<WrittenCall> call = text(at + 1) == "(" ? call_at(at) : std::nullopt;
-      if (!call) continue;
-      if (!found.empty() && found.back().file == call->file && found.back().first_line == call->first_line) {
-        call->ordinal = found.back().ordinal + 1;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
+      if (entry.is_regular_file() && std::ranges::count(kEndings, entry.path().extension().native()) > 0) {
+        files.insert(canonical(entry.path()));
       }
-      found.push_back(std::move(*call));
-    }
-    return found;
-  }
-
- private:
-  struct Range {
-    std::size_t begin;
-    std::size_t end;
-  };
-
-  std::string_view text(std::size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
-  bool is_one_of(std::size_t at, std::string_view letters) const {
-    return text(at).size() == 1 && letters.find(text(at)[0]) != std::string_view::npos;
-  }
-
-  void note_atomic_variable(std::size_t at) {
-    int depth = 0;
-    for (++at; at < tokens_.size() && text(at) != ";" && (depth > 0 || text(at) == "<"); ++at) {
-      depth += text(at) == "<" ? 1 : text(at) == ">" ? -1 : 0;
-    }
-    // Each declarator of "a{1}, b[2], *c;". In a list of parameters, a comma is followed by a type and then a name.
-    for (;; ++at) {
-      while (is_one_of(at, "&*")) ++at;
-      if (text(at).empty() || !is_name_letter(text(at)[0]) || !is_one_of(at + 1, ",;=[{()")) return;
-      atomics_.insert(text(at));
-      for (depth = 0; at < tokens_.size() && (depth > 0 || !is_one_of(at, ",;)")); ++at) {
-        depth += is_one_of(at, "([{") ? 1 : is_one_of(at, ")]}") ? -1 : 0;
-      }
-      if (text(at) != ",") return;
     }
   }
+  return files;
+}
 
-  /// `constexpr auto kPublish = std::memory_order_release;`
-  void note_order_constant(std::size_t equals) {
-    std::size_t end = equals + 1;
-    while (end < equals + 10 && text(end) != ";") ++end;
-    if (const auto order = order_in({equals + 1, end}, false)) constants_.emplace(text(equals - 1), *order);
-  }
-
-  std::optional<Order> order_in(Range argument, bool numbered) const {
-    std::string joined;
-    for (std::size_t at = argument.begin; at < argument.end; ++at) {
-      if (!is_one_of(at, "():") && text(at) != "std" && text(at) != "boost") joined += text(at);
-      if (text(at) == ",") joined.clear();  // The comma operator.
-    }
-    if (const auto constant = constants_.find(joined); constant != constants_.end()) return constant->second;
-    if (numbered && joined.size() == 1 && joined[0] >= '0' && joined[0] <= '5') {
-      return kSpellings.at(static_cast<std::size_t>(joined[0] - '0')).second;
-    }
-    std::string_view name = joined;
-    if (!strip_prefix(name, "memory_order_") && !strip_prefix(name, "memory_order")) return std::nullopt;
-    for (const auto& [spelling, order] : kSpellings) {
-      if (name == spelling) return order;
-    }
-    return std::nullopt;
-  }
-
-  /// The last one ends at the closing parenthesis. A call without arguments gives one empty range.
-  std::vector<Range> arguments(std::size_t open) const {
-    std::vector<Range> all{{open + 1, open + 1}};
-    int depth = 0;
-    for (std::size_t at = open + 1; at < tokens_.size() && (depth > 0 || text(at) != ")"); ++at) {
-      depth += is_one_of(at, "([{") ? 1 : is_one_of(at, ")]}") ? -1 : 0;
-      if (depth == 0 && text(at) == ",") all.push_back({at + 1, at + 1});
-      all.back().end = at + 1;
-    }
-    return all;
-  }
-
-  /// Whether the object before the "." or "->" that ends at `at` was declared atomic.
-  bool on_atomic_variable(std::size_t at) const {
-    at -= text(at) == "." ? 1U : 2U;
-    for (int depth = 0; at < tokens_.size() && (depth > 0 || text(at) == "]"); --at) {
-      depth += text(at) == "]" ? 1 : text(at) == "[" ? -1 : 0;
-    }
-    return atomics_.contains(text(at));
-  }
-
-  std::optional<WrittenCall> call_at(std::size_t at) const {
-    std::string_view name = text(at);
-    const bool method = text(at - 1) == "." || (text(at - 1) == ">" && text(at - 2) == "-");
-    const bool builtin = strip_prefix(name, "__atomic_") || strip_prefix(name, "__c11_atomic_");
-    const bool function = !builtin && (strip_prefix(name, "atomic_flag_") || strip_prefix(name, "atomic_"));
-    const Family* family = method || builtin || function ? family_of(name) : nullptr;
-    if (family == nullptr) return std::nullopt;
-
-    const std::vector<Range> given = arguments(at + 1);
-    const std::size_t count = given[0].begin == given[0].end ? 0 : given.size();
-    const std::optional<Order> last = order_in(given.back(), builtin);
-    const std::size_t values = family->values + (method || family->operation == Operation::kFence ? 0 : 1);
-    WrittenCall call{.file = *tokens_[at].file,
-                     .first_line = tokens_[at].line,
-                     .last_line = tokens_[std::min(given.back().end, tokens_.size() - 1)].line,
-                     .column = 0,
-                     .ordinal = 0,
-                     .name = std::string(text(at)),
-                     .operation = family->operation,
-                     .order = count == values && !last && !builtin ? Order::kSeqCst : last,
-                     .failure = Order::kRelaxed,
-                     .certain = last || builtin || family->distinctive || (method && on_atomic_variable(at - 1))};
-    if (call.operation == Operation::kCas && call.order) {
-      const bool two_orders = count > values + 1 && last;
-      call.failure = two_orders ? *last : failure_order_for(*call.order);
-      if (two_orders) call.order = order_in(given[count - 2], builtin);
-    }
-    return call;
-  }
-
-  const std::vector<Token>& tokens_;
-  std::set<std::string_view> atomics_;
-  std::map<std::string, Order, std::less<>> constants_;
-};
+/// Empty if there is no such file.
+std::string canonical_name(const std::string& file) {
+  std::error_code missing;
+  return std::filesystem::canonical(file, missing);
+}
 
 }  // namespace
 
-std::vector<WrittenCall> written_calls(const Tokens& tokens) { return CallFinder(tokens.all()).calls(); }
+WrittenCalls::WrittenCalls(std::vector<std::string> flags, Dialect dialect)
+    : flags_(std::move(flags)), dialect_(std::move(dialect)) {}
+
+bool WrittenCalls::is_wanted(const std::string& file) const {
+  return dialect_.owner(file) == Owner::kUser && (dialect_.own.empty() || is_under(file, dialect_.own));
+}
+
+// Parsing costs several times as much as preprocessing, and scenarios share their headers. So a file is parsed only if
+// it expands to code that no other scenario has had, and a scenario that brings no such file is not parsed at all.
+void WrittenCalls::read_scenario(const std::filesystem::path& source) {
+  Finished expanded = preprocess(source, flags_);
+  if (expanded.status != 0) return;
+  const Preprocessed text(std::move(expanded.output));
+  std::set<std::string> unseen;
+  {
+    const std::lock_guard lock(mutex_);
+    has_cpp_scenario_ |= source.extension() != ".c";
+    for (const auto& [file, code] : text.code_by_file()) {
+      if (!is_wanted(file)) continue;
+      files_.insert(file);
+      if (!code.empty() && expansions_.emplace(file, code).second) unseen.insert(file);
+    }
+  }
+  if (!unseen.empty()) add(parse_calls(text.focused_on(unseen), source, flags_).calls, unseen);
+}
+
+void WrittenCalls::read_remaining_files(unsigned jobs) {
+  const auto remaining = [&] {
+    std::vector<std::string> files;
+    std::ranges::copy_if(source_files_under(dialect_.own), std::back_inserter(files),
+                         [&](const std::string& file) { return is_wanted(file) && !has_read(file); });
+    return files;
+  };
+  std::vector<std::string> files = remaining();
+  run_tasks(jobs, files.size(), [&](std::size_t index) {
+    if (!interrupted()) read_alone(files[index]);
+  });
+  // These compile neither alone nor as part of another, such as the headers for another platform.
+  files = remaining();
+  run_tasks(jobs, files.size(), [&](std::size_t index) {
+    if (!interrupted()) add(parse_spelled_calls(files[index]), {files[index]});
+  });
+}
+
+// Reads the file and the unread ones that it includes, unless they do not compile.
+void WrittenCalls::read_alone(const std::filesystem::path& file) {
+  const bool is_c = file.extension() == ".c" || (file.extension() == ".h" && !has_cpp_scenario_);
+  const ScratchFolder folder;
+  const std::filesystem::path source = folder / (is_c ? "empty.c" : "empty.cpp");
+  write_file(source, "");
+  std::vector<std::string> flags = flags_;
+  flags.insert(flags.end(), {"-include", file});
+  Finished expanded = preprocess(source, flags);
+  if (expanded.status != 0) return;
+
+  const Preprocessed text(std::move(expanded.output));
+  std::set<std::string> unread;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [included, code] : text.code_by_file()) {
+      if (is_wanted(included) && !has_read(included)) unread.insert(included);
+    }
+  }
+  if (unread.empty()) return;
+  ParsedCalls parsed = parse_calls(text.focused_on(unread), source, flags_);
+  if (!parsed.has_errors) add(std::move(parsed.calls), unread);
+}
+
+void WrittenCalls::add(std::vector<WrittenCall> calls, const std::set<std::string>& files) {
+  const std::lock_guard lock(mutex_);
+  files_.insert(files.begin(), files.end());
+  for (WrittenCall& call : calls) {
+    call.file = canonical_name(call.file);
+    if (!files.contains(call.file)) continue;
+    if (!call.callee_file.empty()) {
+      const Owner owner = dialect_.owner(canonical_name(call.callee_file));
+      if (owner == Owner::kLibrary) continue;  // The library chooses the orders, as for an atomic shared_ptr.
+      call.certain |= owner == Owner::kAtomics;
+    }
+    calls_.push_back(std::move(call));
+  }
+}
 
 }  // namespace fencepost::checker

@@ -173,6 +173,12 @@ Finished preprocess(const std::filesystem::path& source, const Words& flags) {
   return finished;
 }
 
+Words parsing_flags(const std::filesystem::path& source, const Words& flags) {
+  Words language = compile_command(source, flags, false);
+  std::erase_if(language, [](const std::string& word) { return !word.starts_with("-std="); });
+  return language;
+}
+
 void compile_object(const BuildRequest& request) {
   const ScratchFolder folder;
   compile_to_assembly(request, request.sources.at(0), folder / "object.s");

@@ -26,6 +26,9 @@ void compile_object(const BuildRequest& request);
 /// The source as the compiler sees it, with line markers. If the status is not 0, the compiler's diagnostics instead.
 Finished preprocess(const std::filesystem::path& source, const std::vector<std::string>& flags);
 
+/// The arguments, without the compiler and the file, with which Clang sees the source as the checker does.
+std::vector<std::string> parsing_flags(const std::filesystem::path& source, const std::vector<std::string>& flags);
+
 /// Holds the runtime and the headers that checked programs are compiled with.
 std::filesystem::path support_folder();
 

@@ -120,6 +120,22 @@ class Patches(unittest.TestCase):
         self.assertEqual(unreached(report), expected)
         self.assertIn("\n````text\n", report["markdown"])
 
+    def test_comments_directives_and_raw_strings_are_not_code_to_reach(self) -> None:
+        tree = Tree().commit()
+        rare = [
+            "if (count > 9) {",
+            "      /* count = 1;",
+            "         } */",
+            "#define TWO_LINES \\\\",
+            "      count = 2;",
+            '      count = sizeof(R"(" /*)");',
+            "    }",
+            "    return count;",
+        ]
+        branch = tree.edit(STACK, "return count;", "\n".join(rare))
+        tree.file(STACK).write_bytes(tree.file(STACK).read_bytes().replace(b"TWO_LINES \\\n", b"TWO_LINES \\\r\n"))
+        self.assertEqual(unreached(review(tree)[1]), {STACK: [branch + 5]})
+
     def test_an_empty_patch_proves_nothing(self) -> None:
         code, report = review(Tree().commit())
         self.assertEqual((code, set(results(report).values())), (INCONCLUSIVE, {"not touched by the patch"}))
