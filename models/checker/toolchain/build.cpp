@@ -83,6 +83,15 @@ Finished preprocess(const std::filesystem::path& source, Words flags) {
   return finished;
 }
 
+Words parsing_flags(const std::filesystem::path& source, Words flags) {
+  const auto sets_dialect = [](const std::string& flag) { return flag.starts_with("-f") || flag.starts_with("-m"); };
+  // A dry run, to lose GCC's own flags.
+  if (std::ranges::any_of(flags, sets_dialect)) run_clang(source, flags, {"-###"});
+  flags = language_flags(language_of(source), flags, {});
+  std::erase_if(flags, [&](const std::string& flag) { return flag == "-mllvm" || !(sets_dialect(flag) || flag.starts_with("-std=")); });
+  return flags;
+}
+
 void compile_object(const BuildRequest& request) { compile(request, request.sources.at(0), request.output); }
 
 void build(const BuildRequest& request) {
