@@ -5,10 +5,10 @@
 #include <iostream>
 
 #include "models/checker/engine/sampler.hpp"
-#include "tests/checker/engine/enumerator.hpp"
-#include "tests/checker/engine/interpreter.hpp"
-#include "tests/checker/engine/random_script.hpp"
-#include "tests/checker/engine/script_source.hpp"
+#include "models/oracles/checker/enumerator.hpp"
+#include "models/oracles/checker/interpreter.hpp"
+#include "models/oracles/checker/random_script.hpp"
+#include "models/oracles/checker/script_source.hpp"
 
 namespace fencepost::testing::checker {
 namespace {

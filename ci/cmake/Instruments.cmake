@@ -42,6 +42,9 @@ function(fencepost_test component instrument name)
   if(instrument STREQUAL "stress" AND NOT CMAKE_CROSSCOMPILING)
     set(processors 2)  # Its threads must really run side by side.
   endif()
+  if(instrument MATCHES "^(checker|orders|schedules)$")
+    list(APPEND arg_ENVIRONMENT "CXX=${FENCEPOST_CLANG}++")  # For any other compiler, warnings are switched off.
+  endif()
   set(test "${FENCEPOST_TEST_PREFIX}${component}.${instrument}.${name}")
   set(disabled FALSE)
   if("fencepost" IN_LIST arg_DEPENDS AND NOT TARGET fencepost)

@@ -20,9 +20,10 @@ if(PROJECT_IS_TOP_LEVEL)
   if(FENCEPOST_CHECKER)
     string(APPEND CPACK_PACKAGE_DESCRIPTION "\nThe fencepost command explores every execution of a C or C++ program.")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12)")  # The command compiles what it checks.
+    # The command compiles what it checks with the Clang that its plugin fits, and links it with g++.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${FENCEPOST_CLANG_VERSION}, g++ (>= 4:12)")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, graphviz")
-    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-19, cmake, gdb, libgtest-dev")
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gdb, libgtest-dev")
   else()
     set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE all)
   endif()

@@ -41,7 +41,7 @@ def _checkout(but: Sequence[str]) -> set[Path]:
 def _read_by_scripts_of(component: str) -> set[Path]:
     """A script may read, build or start anything. The checker's alone know nothing of the core and its tests: they put
     neither on an include path, so their programs could reach them only by a relative path out of tests/checker."""
-    own = _files(ROOT / "tests" / component)
+    own = _files(ROOT / "tests" / component) | _files(ROOT / "models/oracles" / component)
     is_apart = component == "checker" and not any(b"../../" in f.read_bytes() for f in own if f.suffix in C_AND_CPP)
     return own | _checkout(but=_OF_THE_CORE if is_apart else ())
 

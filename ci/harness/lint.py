@@ -15,6 +15,8 @@ from .project import ROOT, command_line, progress, succeeds
 CODE_FOLDERS = (".ci", ".clusterfuzzlite", "ci", "core", "docs", "fuzz", "models", "properties", "tests")
 # Input to the checker, with faults put in on purpose, and code that needs a JDK's headers. They are only formatted.
 NOT_TIDIED = ("tests/checker/programs", "tests/checker/hotspot/jdk", "models/hotspot")
+# Compiled by custom commands, with the headers of the library that their names start with.
+LIBRARY_FLAGS = {"libcxx": ["-stdlib=libc++"]}
 # For C++ that CMake does not build, such as the checker's scenarios.
 PLAIN_FLAGS = (
     "-std=c++20",
@@ -67,10 +69,18 @@ def _tidy_commands(files: Sequence[Path], database: Path) -> list[Command]:
     plain = sorted(sources.difference(*units.values()))
     scenarios = [file for file in plain if file.parent.parent == ROOT / "models/scenarios"]
     groups = [list(group) for _, group in itertools.groupby(scenarios, lambda file: file.parent)]
-    # In a namespace, main is no longer excused from returning a value. The checker's g++ still gives that warning.
+    # In a namespace, main is no longer excused from returning a value. The checker's Clang still gives that warning.
     flags = ["--", *PLAIN_FLAGS, "-Wno-return-type"]
     joined = [[*tidy, _joined(group, database), *flags, "-iquote", group[0].parent] for group in groups]
-    return built + joined + [[*tidy, file, "--", *PLAIN_FLAGS] for file in plain if file not in scenarios]
+    return (
+        built
+        + joined
+        + [
+            [*tidy, file, "--", *PLAIN_FLAGS, *LIBRARY_FLAGS.get(file.stem.split("_")[0], [])]
+            for file in plain
+            if file not in scenarios
+        ]
+    )
 
 
 def _quick_commands(files: Sequence[Path]) -> list[Command]:

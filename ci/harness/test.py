@@ -17,8 +17,7 @@ def main() -> int:
     jobs = options.jobs
     tested = tested_presets()
     builds = {each: ["all"] for each in tested}
-    # What those leave to one compiler is built, and not run, with the other. Scenarios are compiled by their tests
-    # with g++, and by clang-tidy.
+    # What those leave to one compiler is built, and not run, with the other. Scenarios are compiled by their tests.
     builds[preset("release")] += ["benchmarks", "fuzz_objects"]
     builds[preset("clang")] = ["benchmarks", *{"checker"}.intersection(components())]
 

@@ -54,6 +54,10 @@ void __fencepost_write8(void* at);
 void __fencepost_write(void* at, std::size_t size);
 void __fencepost_write_vptr(void* at, const void* table);
 
+// memmove and memset, for bytes that have been announced.
+void __fencepost_copy(void* to, const void* from, std::size_t size);
+void __fencepost_fill(void* to, int byte, std::size_t size);
+
 // Each stands in place of the operation.
 Halves __fencepost_atomic_load(void* at, AtomicForm form);
 void __fencepost_atomic_store(void* at, AtomicForm form, Halves value);

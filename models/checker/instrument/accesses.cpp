@@ -5,6 +5,7 @@
 // it, whatever becomes of the load or store. But it does not keep a local variable in memory: if that is promoted to IR
 // values, the marker loses its address. So the markers that are left are exactly the source's accesses to memory.
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -70,14 +71,63 @@ void mark_call(llvm::CallBase& call) {
 }
 
 // Whether the address of a local variable is only ever used to access it here.
-bool stays_private(const llvm::Value& address) {
-  return llvm::all_of(address.uses(), [](const llvm::Use& use) {
-    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-    if (llvm::isa<llvm::GetElementPtrInst>(user)) return stays_private(*user);
-    if (llvm::isa<llvm::StoreInst>(user)) return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
-    return llvm::isa<llvm::LoadInst, llvm::MemIntrinsic, llvm::ICmpInst>(user) || is_marker(user) ||
-           user->isLifetimeStartOrEnd();
-  });
+bool stays_private(const llvm::Value& local) {
+  llvm::SmallSetVector<const llvm::Value*, 8> addresses;
+  addresses.insert(&local);
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    for (const llvm::Use& use : addresses[index]->uses()) {
+      const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+      if (llvm::isa<llvm::GetElementPtrInst, llvm::SelectInst, llvm::PHINode>(user)) {
+        addresses.insert(user);
+      } else if (llvm::isa<llvm::StoreInst>(user)) {
+        if (use.getOperandNo() != llvm::StoreInst::getPointerOperandIndex()) return false;
+      } else if (!llvm::isa<llvm::LoadInst, llvm::MemIntrinsic, llvm::ICmpInst>(user) && !is_marker(user) &&
+                 !user->isLifetimeStartOrEnd()) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+// Null if the marker has lost its address.
+llvm::Use* operands_of(llvm::Instruction& marker) {
+  auto& call = llvm::cast<llvm::CallInst>(marker);
+  const bool has_address = call.hasOperandBundles() && call.getOperandBundleAt(0).getTagName() == "align";
+  return has_address ? call.op_begin() + call.getBundleOperandsStartIndex() : nullptr;
+}
+constexpr int kAddress = 0;
+constexpr int kDetail = 2;
+
+// Whether `next` goes on where `first` ends, for the same expression of the source. It is then made part of `first`.
+bool try_to_join(llvm::Instruction& first, llvm::Instruction& next) {
+  if (first.hasMetadata(kVptrKind) || next.hasMetadata(kVptrKind) || first.getDebugLoc() != next.getDebugLoc() ||
+      first.hasMetadata(kWriteKind) != next.hasMetadata(kWriteKind)) {
+    return false;
+  }
+  llvm::Use* const earlier = operands_of(first);
+  llvm::Use* const later = operands_of(next);
+  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(earlier[kDetail]);
+  const auto* more = llvm::dyn_cast<llvm::ConstantInt>(later[kDetail]);
+  const std::optional<std::int64_t> distance =
+      later[kAddress]->getPointerOffsetFrom(earlier[kAddress], first.getModule()->getDataLayout());
+  if (size == nullptr || more == nullptr || distance != size->getSExtValue()) return false;
+  earlier[kDetail] = llvm::ConstantInt::get(size->getType(), size->getZExtValue() + more->getZExtValue());
+  return true;
+}
+
+// Clang fills a new variable field by field, and its padding byte by byte. One call can announce all of that.
+void drop_spare_markers(llvm::BasicBlock& block) {
+  llvm::Instruction* last = nullptr;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
+    if (!is_marker(&instruction)) {
+      if (llvm::isa<llvm::CallBase>(instruction) || instruction.isVolatile()) last = nullptr;
+    } else if (operands_of(instruction) == nullptr || (last != nullptr && try_to_join(*last, instruction))) {
+      instruction.eraseFromParent();
+    } else {
+      last = &instruction;
+    }
+  }
 }
 
 class Announcer {
@@ -89,15 +139,17 @@ class Announcer {
   }
 
   void visit(llvm::BasicBlock& block) {
+    drop_spare_markers(block);
     announced_.clear();
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
       if (is_marker(&instruction)) {
         announce(llvm::cast<llvm::CallInst>(instruction));
         instruction.eraseFromParent();
-      } else if (could_be_atomic(instruction) &&
-                 !private_.contains(base_of(getLoadStorePointerOperand(&instruction)))) {
+      } else if (could_be_atomic(instruction) && !is_private(getLoadStorePointerOperand(&instruction))) {
         replace_volatile(instruction);
         announced_.clear();
+      } else if (auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
+        bypass_interceptor(*range);
       } else if (llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) {
         announced_.clear();
       }
@@ -105,15 +157,18 @@ class Announcer {
   }
 
  private:
-  static const llvm::Value* base_of(const llvm::Value* address) { return llvm::getUnderlyingObject(address, 0); }
+  [[nodiscard]] bool is_private(const llvm::Value* address) const {
+    llvm::SmallVector<const llvm::Value*> objects;
+    llvm::getUnderlyingObjects(address, objects, nullptr, 0);
+    return llvm::all_of(objects, [&](const llvm::Value* object) { return private_.contains(object); });
+  }
 
   void announce(llvm::CallInst& marker) {
-    if (!marker.hasOperandBundles() || marker.getOperandBundleAt(0).getTagName() != "align") return;
-    llvm::Value* address = marker.getOperandBundleAt(0).Inputs[0];
-    llvm::Value* detail = marker.getOperandBundleAt(0).Inputs[2];
+    llvm::Value* address = operands_of(marker)[kAddress];
+    llvm::Value* detail = operands_of(marker)[kDetail];
     const bool writes = marker.hasMetadata(kWriteKind);
-    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(base_of(address));
-    if (private_.contains(base_of(address)) || (!writes && global != nullptr && global->isConstant())) return;
+    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(address));
+    if (is_private(address) || (!writes && global != nullptr && global->isConstant())) return;
 
     Builder builder(&marker);
     const auto call = [&](const llvm::Twine& name, llvm::ArrayRef<llvm::Value*> arguments) {
@@ -130,6 +185,20 @@ class Announcer {
     } else {
       call(name, {address, detail});
     }
+  }
+
+  // The code generator would call memcpy or memset, whose interceptor would check all the bytes again.
+  static void bypass_interceptor(llvm::MemIntrinsic& range) {
+    constexpr std::uint64_t kLongestInline = 32;
+    const auto* size = llvm::dyn_cast<llvm::ConstantInt>(range.getLength());
+    if ((size != nullptr && size->getZExtValue() <= kLongestInline) || uses_another_address_space(range)) return;
+    Builder builder(&range);
+    const bool fills = llvm::isa<llvm::MemSetInst>(range);
+    llvm::Value* source = range.getArgOperand(1);
+    call_hook(builder, fills ? "fill" : "copy", Suspends::kNo, builder.getVoidTy(),
+              {range.getRawDest(), fills ? builder.CreateZExt(source, builder.getInt32Ty()) : source,
+               builder.CreateZExt(range.getLength(), builder.getInt64Ty())});
+    range.eraseFromParent();
   }
 
   // Whether it is plain or atomic is the search's choice, so the runtime makes the access.

@@ -6,11 +6,13 @@ execute_process(COMMAND "${FENCEPOST_LLVM_CONFIG}" --version --includedir --libd
 string(REPLACE "\n" ";" answers "${answers}")
 list(POP_FRONT answers LLVM_VERSION LLVM_INCLUDE_DIRS LLVM_LIBRARY_DIR LLVM_TOOLS_BINARY_DIR)
 string(REGEX MATCH "^[0-9]+" LLVM_VERSION_MAJOR "${LLVM_VERSION}")
-set(FENCEPOST_CLANG "${LLVM_TOOLS_BINARY_DIR}/clang")
+set(FENCEPOST_CLANG "${LLVM_TOOLS_BINARY_DIR}/clang" CACHE INTERNAL "")
+set(FENCEPOST_CLANG_VERSION "${LLVM_VERSION_MAJOR}" CACHE INTERNAL "")
 if(LLVM_VERSION_MAJOR LESS 19 OR NOT EXISTS "${FENCEPOST_CLANG}" OR NOT EXISTS "${LLVM_INCLUDE_DIRS}/llvm/Pass.h"
-   OR NOT EXISTS "${LLVM_INCLUDE_DIRS}/clang/AST/Decl.h")
-  message(FATAL_ERROR "The checker needs Clang 19 or later with the headers of LLVM and Clang, and ${FENCEPOST_LLVM_CONFIG} "
-                      "does not lead to those. On Debian, install clang-19, llvm-19-dev and libclang-19-dev.")
+   OR NOT EXISTS "${LLVM_INCLUDE_DIRS}/clang/AST/Decl.h" OR NOT EXISTS "${LLVM_INCLUDE_DIRS}/c++/v1/thread")
+  message(FATAL_ERROR "The checker needs Clang 19 or later with the headers of LLVM, Clang and libc++, and "
+                      "${FENCEPOST_LLVM_CONFIG} "
+                      "does not lead to those. On Debian, install clang-19, llvm-19-dev, libclang-19-dev and libc++-19-dev.")
 endif()
 
 file(GLOB pass_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.cpp")

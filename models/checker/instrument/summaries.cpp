@@ -184,18 +184,25 @@ void redirect_clock_readings(llvm::Function& function, const LibraryName& name, 
   }
 }
 
-// libc++ resets a stream's width, and sets its fill character on first use, in its headers. The standard says that those
-// do not race on std::cout. On any other stream they follow a sentry, which counts as a write to the stream.
+// Makes the call go to a copy of its callee whose accesses are not announced, and likewise so many levels below.
+void call_unannounced_copy(llvm::CallBase& call, int levels) {
+  if (call.getCalledFunction() == nullptr) return;
+  llvm::ValueToValueMapTy copies;
+  llvm::Function* copy = llvm::CloneFunction(call.getCalledFunction(), copies);
+  copy->setLinkage(llvm::GlobalValue::InternalLinkage);
+  copy->setComdat(nullptr);
+  copy->addFnAttr(kUnannounced);
+  call.setCalledFunction(copy);
+  if (levels == 1) return;
+  for (const auto& [inner, name] : library_calls_in(*copy)) call_unannounced_copy(*inner, levels - 1);
+}
+
+// libc++ resets a stream's width, and sets its fill character on first use, in its headers. The standard says that
+// those do not race on std::cout. On any other stream they follow a sentry, which counts as a write to the stream.
 void hide_stream_upkeep(llvm::Function& function) {
   for (const auto& [call, callee] : library_calls_in(function)) {
     const bool is_upkeep = callee.function == "width" ? call->arg_size() == 2 : callee.function == "fill";
-    if (!is_upkeep || !callee.scope.contains("ios") || call->getCalledFunction() == nullptr) continue;
-    llvm::ValueToValueMapTy copies;
-    llvm::Function* copy = llvm::CloneFunction(call->getCalledFunction(), copies);
-    copy->setLinkage(llvm::GlobalValue::InternalLinkage);
-    copy->setComdat(nullptr);
-    copy->addFnAttr(kUnannounced);
-    call->setCalledFunction(copy);
+    if (is_upkeep && callee.scope.contains("ios")) call_unannounced_copy(*call, 2);
   }
 }
 
@@ -213,7 +220,8 @@ void summarize_library(llvm::Function& function) {
   // libstdc++ up to 15, and libc++. From 16 on, the former waits in an exported function, which the runtime models.
   if (name->function == "__atomic_wait_address") summarize_poll(function, 1, true, builder);
   if (name->function == "__libcpp_thread_poll_with_backoff") summarize_poll(function, 0, false, builder);
-  if (name->function == "__pad_and_output" || name->function == "__put_character_sequence") hide_stream_upkeep(function);
+  if (name->function == "__pad_and_output" || name->function == "__put_character_sequence")
+    hide_stream_upkeep(function);
   if (llvm::is_contained(kHeadersOfTimedWaits, llvm::sys::path::filename(function.getSubprogram()->getFilename()))) {
     redirect_clock_readings(function, *name, builder);
   }

@@ -33,9 +33,15 @@ int std::stoi(const string& text, size_t* used, int base) {
   return static_cast<int>(number);
 }
 long std::stol(const string& text, size_t* used, int base) { return convert_integer<strtol>("stol", text, used, base); }
-long long std::stoll(const string& text, size_t* used, int base) { return convert_integer<strtoll>("stoll", text, used, base); }
-unsigned long std::stoul(const string& text, size_t* used, int base) { return convert_integer<strtoul>("stoul", text, used, base); }
-unsigned long long std::stoull(const string& text, size_t* used, int base) { return convert_integer<strtoull>("stoull", text, used, base); }
+long long std::stoll(const string& text, size_t* used, int base) {
+  return convert_integer<strtoll>("stoll", text, used, base);
+}
+unsigned long std::stoul(const string& text, size_t* used, int base) {
+  return convert_integer<strtoul>("stoul", text, used, base);
+}
+unsigned long long std::stoull(const string& text, size_t* used, int base) {
+  return convert_integer<strtoull>("stoull", text, used, base);
+}
 float std::stof(const string& text, size_t* used) { return convert("stof", text, used, strtof); }
 double std::stod(const string& text, size_t* used) { return convert("stod", text, used, strtod); }
 
@@ -45,7 +51,9 @@ void std::__sort(Iterator first, Iterator last, Less /*less*/) {
   std::sort_heap(first, last);
 }
 
-#define FENCEPOST_SORT(T) template void std::__sort<std::__less<T>&, std::add_pointer_t<T>>(std::add_pointer_t<T>, std::add_pointer_t<T>, std::__less<T>&);
+#define FENCEPOST_SORT(T)                                                                                         \
+  template void std::__sort<std::__less<T>&, std::add_pointer_t<T>>(std::add_pointer_t<T>, std::add_pointer_t<T>, \
+                                                                    std::__less<T>&);
 FENCEPOST_SORT(char)
 FENCEPOST_SORT(wchar_t)
 FENCEPOST_SORT(signed char)

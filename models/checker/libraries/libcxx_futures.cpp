@@ -132,4 +132,6 @@ std::future<void> std::promise<void>::get_future() { return future<void>(&existi
 void std::promise<void>::set_value() { existing(__state_).set_value(); }
 void std::promise<void>::set_exception(exception_ptr error) { existing(__state_).set_exception(error); }
 void std::promise<void>::set_value_at_thread_exit() { existing(__state_).set_value_at_thread_exit(); }
-void std::promise<void>::set_exception_at_thread_exit(exception_ptr error) { existing(__state_).set_exception_at_thread_exit(error); }
+void std::promise<void>::set_exception_at_thread_exit(exception_ptr error) {
+  existing(__state_).set_exception_at_thread_exit(error);
+}

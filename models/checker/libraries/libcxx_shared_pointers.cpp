@@ -12,7 +12,8 @@ void std::__shared_weak_count::__release_weak() noexcept {
 
 std::__shared_weak_count* std::__shared_weak_count::lock() noexcept {
   long count = __atomic_load_n(&__shared_owners_, __ATOMIC_SEQ_CST);
-  while (count >= 0 && !__atomic_compare_exchange_n(&__shared_owners_, &count, count + 1, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+  while (count >= 0 &&
+         !__atomic_compare_exchange_n(&__shared_owners_, &count, count + 1, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
   }
   return count >= 0 ? this : nullptr;
 }

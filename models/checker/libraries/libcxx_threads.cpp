@@ -24,7 +24,7 @@ void std::this_thread::sleep_for(const chrono::nanoseconds& length) {
 }
 
 // One counter, in place of a tree of them. Only the last to arrive acquires, which is all that the standard promises.
-class std::__barrier_algorithm_base {
+class std::__1::__barrier_algorithm_base {
  public:
   const ptrdiff_t& expected;  // The barrier changes it between phases.
   atomic<ptrdiff_t> arrived = 0;

@@ -8,7 +8,7 @@ foreach(source IN LISTS library_sources)
   cmake_path(GET source STEM name)
   set(headers "")
   if(name MATCHES "^libcxx_")
-    set(headers -nostdinc++ -isystem "${LLVM_TOOLS_BINARY_DIR}/../include/c++/v1")
+    set(headers -nostdinc++ -isystem "${LLVM_INCLUDE_DIRS}/c++/v1")
   endif()
   add_custom_command(OUTPUT "${name}.o" DEPENDS "${source}" "${CMAKE_CURRENT_LIST_DIR}/hooks.hpp" "${FENCEPOST_PLUGIN}" fencepost_instrument VERBATIM
                      COMMAND "${FENCEPOST_CLANG}++" ${library_flags} ${headers} -c "${source}" -o "${name}.o")

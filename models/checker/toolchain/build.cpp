@@ -88,7 +88,9 @@ Words parsing_flags(const std::filesystem::path& source, Words flags) {
   // A dry run, to lose GCC's own flags.
   if (std::ranges::any_of(flags, sets_dialect)) run_clang(source, flags, {"-###"});
   flags = language_flags(language_of(source), flags, {});
-  std::erase_if(flags, [&](const std::string& flag) { return flag == "-mllvm" || !(sets_dialect(flag) || flag.starts_with("-std=")); });
+  std::erase_if(flags, [&](const std::string& flag) {
+    return flag == "-mllvm" || !(sets_dialect(flag) || flag.starts_with("-std="));
+  });
   return flags;
 }
 

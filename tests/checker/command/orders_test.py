@@ -121,13 +121,12 @@ class Library(unittest.TestCase):
         sites = self.survey("--wrappers", "include", "shared.c")
         self.assertEqual(sites, [("shared.c", "store", "needed"), ("shared.c", "load", "needed")])
 
-    def test_compiles_once(self) -> None:
+    def test_builds_once(self) -> None:
         compiler = self.folder / "logging-gcc"
         compiler.write_text('#!/bin/sh\necho "$@" >>log\nexec gcc "$@"\n')
         compiler.chmod(0o755)
         self.survey("shared.c", env={"CC": str(compiler)})
-        calls = (self.folder / "log").read_text().splitlines()
-        self.assertEqual(sum("shared.c" in call and " -E " not in call for call in calls), 1)
+        self.assertEqual((self.folder / "log").read_text().count("libfencepost_runtime.so"), 1)
 
 
 if __name__ == "__main__":

@@ -14,5 +14,6 @@ file(GLOB all_programs CONFIGURE_DEPENDS "${folder}/pairs/*" "${folder}/cases/*.
 fencepost_test(checker unit litmus COMMAND ${litmus} --every=250 "${command}" DEPENDS fencepost spawn_under_qemu)
 fencepost_test(checker unit litmus_long COMMAND ${litmus} --every=10 "${command}" DEEP)
 fencepost_test(checker unit programs COMMAND ${programs} "${folder}/pairs/exchange_spin_lock.cpp"
-                                             "${folder}/pairs/thread_local_buffers.cpp" "${folder}/pairs/returned_structure.c")
+                                             "${folder}/pairs/thread_local_buffers.cpp" "${folder}/pairs/returned_structure.c"
+                                             "${folder}/pairs/cpp20_waits.cpp")
 fencepost_test(checker unit programs_long COMMAND ${programs} ${all_programs} DEEP)

@@ -8,9 +8,9 @@
 
 #include "models/checker/support/process.hpp"
 #include "models/checker/support/scratch.hpp"
-#include "tests/checker/engine/enumerator.hpp"
-#include "tests/checker/engine/random_script.hpp"
-#include "tests/checker/engine/script_source.hpp"
+#include "models/oracles/checker/enumerator.hpp"
+#include "models/oracles/checker/random_script.hpp"
+#include "models/oracles/checker/script_source.hpp"
 
 namespace fencepost::testing::checker {
 namespace {

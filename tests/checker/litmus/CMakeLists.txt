@@ -1,11 +1,8 @@
 find_package(Python3 REQUIRED)
 set(litmus Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/litmus_test.py")
 set(command -- $<TARGET_FILE:fencepost>)
-set(with_clang env CC=clang-19 "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/litmus_test.py")
 
 if(NOT CMAKE_CROSSCOMPILING)
   fencepost_test(checker tool litmus_rc11 COMMAND ${litmus} --model=rc11 ${command} DEPENDS fencepost)
   fencepost_test(checker tool litmus_hardware COMMAND ${litmus} --model=x86-64 --model=sc --model=c++20 ${command})
-  fencepost_test(checker tool litmus_clang COMMAND ${with_clang} --every=15 ${command})
-  fencepost_test(checker tool litmus_clang_all COMMAND ${with_clang} ${command} DEEP)
 endif()

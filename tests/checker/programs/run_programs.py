@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 SECONDS_ALLOWED = 60
@@ -30,7 +30,7 @@ class Expectation:
 
 def expectations(command: str, source: Path, scratch: Path, flags: list[str]) -> Iterator[Expectation]:
     text = source.read_text()
-    if first_line := re.match(r"// expect: (\S+)", text):
+    if first_line := re.match(r"// expect: (.+)", text):
         yield Expectation(source.stem, first_line[1].split("|"), [str(source), "--", *flags])
         yield Expectation(f"{source.stem} -DFIXED", ["verified"], [str(source), "--", "-DFIXED", *flags])
         return
@@ -39,8 +39,20 @@ def expectations(command: str, source: Path, scratch: Path, flags: list[str]) ->
         return
     program = str(scratch / source.stem)
     subprocess.run([command, "build", "-o", program, str(source), "--", *flags], check=True)
-    for name, allowed in re.findall(r'^CASE\((\w+), "(\S+)"\)', text, re.MULTILINE):
+    for name, allowed in re.findall(r'^CASE\((\w+),\s+"(.+?)"\)', text, re.MULTILINE):
         yield Expectation(name, allowed.split("|"), ["--built", program, "--", name])
+
+
+def is_allowed(result: str, message: str, allowed: list[str]) -> bool:
+    """An inconclusive result must be for the right reason, or a crash of the runtime would pass for one."""
+    if result != "inconclusive":
+        return result in allowed
+    causes = [each.removeprefix("inconclusive: ") for each in allowed if each.startswith("inconclusive: ")]
+    return any(cause in message for cause in causes)
+
+
+def compiles(compiler: str, source: Path, flags: list[str]) -> bool:
+    return subprocess.run([compiler, "-fsyntax-only", *flags, "-DFIXED", source], capture_output=True).returncode == 0
 
 
 def meets(command: str, expectation: Expectation) -> bool:
@@ -52,11 +64,12 @@ def meets(command: str, expectation: Expectation) -> bool:
     report = json.loads(run.stdout)
     result = report["kind"] if report["verdict"] == "violation" else report["verdict"]
     seconds = report["seconds"]["explore"]
-    # Running out of time is not the inconclusive result that a case asks for.
-    passed = result in expectation.allowed and seconds < SECONDS_ALLOWED
+    passed = is_allowed(result, report["message"], expectation.allowed)
     passed = passed and report["executions"] + report["blocked"] <= MOST_RUNS.get(expectation.name, math.inf)
     counts = f"{report['executions']} executions, {report['blocked']} blocked, {seconds:.2f} s"
-    print(f"{'ok' if passed else 'FAILED'} {expectation.name}: {result} ({counts}) {report.get('cause') or ''}")
+    print(
+        f"{'ok' if passed else 'FAILED'} {expectation.name}: {result} ({counts}) {report['message'] if not passed else ''}"
+    )
     return passed
 
 
@@ -65,17 +78,27 @@ def main() -> int:
     parser.add_argument("fencepost")
     parser.add_argument("compiler")
     parser.add_argument("--flag", action="append", default=[], help="for the compiler")
+    parser.add_argument("--where-it-compiles", action="store_true", help="skip C, and C++ that needs a later standard")
+    parser.add_argument("--instead", action="append", default=[], metavar="CASE=RESULT", help="with this library")
     parser.add_argument("sources", nargs="+", type=Path)
     arguments = parser.parse_intermixed_args()
     os.environ["CXX"] = arguments.compiler
-    os.environ["CC"] = arguments.compiler.replace("clang++", "clang").replace("g++", "gcc")
+    os.environ["CC"] = re.sub(r"g\+\+$", "gcc", arguments.compiler.replace("clang++", "clang"))
+    sources = arguments.sources
+    if arguments.where_it_compiles:
+        sources = [
+            each for each in sources if each.suffix != ".c" and compiles(arguments.compiler, each, arguments.flag)
+        ]
+    instead = {name: [result] for name, _, result in (each.partition("=") for each in arguments.instead)}
     with tempfile.TemporaryDirectory() as scratch:
         results = [
-            meets(arguments.fencepost, expectation)
-            for source in arguments.sources
-            for expectation in expectations(arguments.fencepost, source, Path(scratch), arguments.flag)
+            meets(arguments.fencepost, replace(each, allowed=instead.get(each.name, each.allowed)))
+            for source in sources
+            for each in expectations(arguments.fencepost, source, Path(scratch), arguments.flag)
         ]
-    print(f"covered: {len(results)} programs with known results, under {arguments.compiler}")
+    print(
+        f"covered: {len(results)} programs with known results, for {' '.join([Path(arguments.compiler).name, *arguments.flag])}"
+    )
     return 0 if results and all(results) else 1
 
 

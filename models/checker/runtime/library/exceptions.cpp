@@ -76,7 +76,8 @@ const void* caught_object() {
 void end_catch() {
   static auto* const kEndCatch = real<void()>("__cxa_end_catch");
   context::note_side_effect();
-  if (const void* caught = caught_object(); caught != nullptr && context::is_concurrent()) context::take_turn(caught, Order::kAcqRel);
+  if (const void* caught = caught_object(); caught != nullptr && context::is_concurrent())
+    context::take_turn(caught, Order::kAcqRel);
   kEndCatch();
 }
 

@@ -41,7 +41,8 @@ Address library_stub(const Module::Link& link, ImportEffect effect) {
   const auto known = std::ranges::find(library_calls, link.name, &LibraryCall::name);
   const auto index = static_cast<std::size_t>(known - library_calls.begin());
   require(index < kLibraryStubs, "fencepost: too many imported functions");
-  const std::size_t second_size = link.name.find("__cxx1112basic_stringI") != std::string_view::npos ? sizeof(std::string) : 1;
+  const std::size_t second_size =
+      link.name.find("__cxx1112basic_stringI") != std::string_view::npos ? sizeof(std::string) : 1;
   if (known == library_calls.end())
     library_calls.push_back({link.name, *link.slot, effect, effect_on_second_argument(link.name), second_size});
   return reinterpret_cast<Address>(&fencepost_library_stubs) + index * kLibraryStubSize;
@@ -87,7 +88,8 @@ void set_up_standard_streams() {
     char object = 0;
     construct(&object);
   }
-  for (const char* name : {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE"}) {
+  for (const char* name :
+       {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE"}) {
     void* const stream = dlsym(RTLD_DEFAULT, name);
     Dl_info module{};
     void* symbol = nullptr;

@@ -27,7 +27,8 @@ constexpr std::string_view kPure =
     "__fixtfsi __fixunstfsi "
     // libc++'s.
     "_ZNSt3__16thread20hardware_concurrencyEv _ZNSt3__112__next_primeEm _ZNSt3__116generic_categoryEv "
-    "_ZNSt3__115system_categoryEv _ZNSt3__115future_categoryEv _ZNKSt3__114error_category* _ZNSt3__114__shared_countD2Ev "
+    "_ZNSt3__115system_categoryEv _ZNSt3__115future_categoryEv _ZNKSt3__114error_category* "
+    "_ZNSt3__114__shared_countD2Ev "
     "_ZNSt3__119__shared_weak_countD2Ev _ZNKSt3__119__shared_weak_count13__get_deleterERKSt9type_info";
 
 constexpr std::string_view kContained =
@@ -46,7 +47,8 @@ constexpr std::string_view kContained =
     "_ZNSt3pmr20null_memory_resourceEv _ZNSt3pmr15memory_resource* strerror sysconf getenv "
     // libc++'s. The conversions return new strings.
     "_ZNSt3__122__libcpp_verbose_abortEPKcz _ZNSt3__120__throw_system_errorEiPKc _ZNSt3__19to_stringE* "
-    "_ZNKSt3__110error_code7messageEv _ZNSt3__114error_categoryD2Ev _ZNSt3__112bad_weak_ptrD* _ZNSt3__117bad_function_callD* "
+    "_ZNKSt3__110error_code7messageEv _ZNSt3__114error_categoryD2Ev _ZNSt3__112bad_weak_ptrD* "
+    "_ZNSt3__117bad_function_callD* "
     "_ZNSt19bad_optional_accessD* _ZNKSt19bad_optional_access4whatEv _ZNKSt18bad_variant_access4whatEv "
     "_ZNSt13exception_ptr31__from_native_exception_pointerEPv _ZNSt3__16locale7classicEv _ZNKSt3__16locale* "
     "_ZNKSt3__18ios_base6getlocEv _ZNSt3__13pmr19new_delete_resourceEv _ZNSt3__13pmr20get_default_resourceEv "
@@ -61,9 +63,11 @@ constexpr std::string_view kObjects =
     "St12length_error* St12domain_error* St11range_error* St14overflow_error* St15underflow_error* St12system_error* "
     "St12future_error* "
     // libc++'s.
-    "St13exception_ptr* St3__16thread4joinEv St3__16thread6detachEv St3__16threadD1Ev St3__18ios_base* St3__19basic_iosIc* "
+    "St13exception_ptr* St3__16thread4joinEv St3__16thread6detachEv St3__16threadD1Ev St3__18ios_base* "
+    "St3__19basic_iosIc* "
     "St3__113basic_ostreamIc* St3__113basic_istreamIc* St3__114basic_iostreamIc* St3__115basic_streambufIc* "
-    "St3__115basic_stringbufIc* St3__118basic_stringstreamIc* St3__119basic_ostringstreamIc* St3__119basic_istringstreamIc* "
+    "St3__115basic_stringbufIc* St3__118basic_stringstreamIc* St3__119basic_ostringstreamIc* "
+    "St3__119basic_istringstreamIc* "
     "St3__16localeC1Ev St3__16localeC1ERKS0_ St3__16localeD1Ev St3__16localeaSERKS0_ St3__112system_error* "
     "St3__112future_error* "
     // GoogleTest's library calls these. Checked code has its own copies.
@@ -82,7 +86,8 @@ constexpr std::string_view kWriteSecond =
     "_ZNSirsER* _ZNSi10_M_extract* _ZNSi3getER* _ZNSi3getEP* _ZNSi4read* _ZNSi7getline* _ZStrsIc* _ZSt7getlineIc* "
     "sincos sincosf sincosl "
     // libc++'s headers do a stream's work themselves, and begin with a sentry.
-    "_ZNSt3__113basic_ostreamIcNS_11char_traitsIcEEE6sentryC1* _ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE6sentryC1* "
+    "_ZNSt3__113basic_ostreamIcNS_11char_traitsIcEEE6sentryC1* "
+    "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE6sentryC1* "
     "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEErsER* _ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE3getEP* "
     "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE4read* _ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE7getline*";
 

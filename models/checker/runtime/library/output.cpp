@@ -204,7 +204,8 @@ void add_output(Interceptors& table) {
   table.event({"perror"}, print_error);
   table.event({"write"}, write_to_descriptor);
   // The standard streams are set up once, before the search, and always write through at once.
-  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb", "_ZNSt3__18ios_base15sync_with_stdioEb"},
+  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb",
+               "_ZNSt3__18ios_base15sync_with_stdioEb"},
               just_return<1>);
   table.plain({"fflush", "setvbuf", "setbuf"}, just_return<0>);
 }

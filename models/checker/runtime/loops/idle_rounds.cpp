@@ -10,8 +10,8 @@
 // Soundness: taking such a round out of an execution leaves an execution with the same faults, which the search visits.
 // That fails if another thread's step depends on the round after all. A notify_one may have been spent on it, a
 // try_lock may have failed on it, or a write may have come between its store and the one before. The search collects
-// evidence of each, and then keeps as many rounds as were needed. The oracle is the enumerator in tests/checker/engine,
-// which unrolls loops.
+// evidence of each, and then keeps as many rounds as were needed. The oracle is the enumerator in
+// models/oracles/checker, which unrolls loops.
 #include <algorithm>
 
 #include "models/checker/runtime/loops/rounds.hpp"

@@ -8,7 +8,7 @@
 // Soundness: the thread has only read since that load, so coherence lets the load read the later write instead. If it
 // is no stronger than the later read, that adds no order. The search visits that execution, and from here on the two
 // are the same. Whether the states are the same is found out by running the thread again from the load. The oracle is
-// the enumerator in tests/checker/engine.
+// the enumerator in models/oracles/checker.
 #include <algorithm>
 
 #include "models/checker/runtime/loops/rounds.hpp"

@@ -17,11 +17,6 @@ bool same_request(const Action& a, const Action& b) {
          a.operand == b.operand && a.expected == b.expected && a.order == b.order && a.failure == b.failure;
 }
 
-bool is_first_write(std::span<const LoggedAccess> accesses, const LoggedAccess& write) {
-  return std::none_of(accesses.data(), &write,
-                      [&](const LoggedAccess& earlier) { return earlier.writes && earlier.covers(write); });
-}
-
 void begin_watching(Thread& thread) {
   LoopWindow& window = thread.window;
   window.watched = true;
@@ -97,8 +92,17 @@ bool is_in_state(const Thread& thread, const ThreadSnapshot& snapshot) {
          frames_of(thread).is_as_in(snapshot.stack);
 }
 
+// Only the first write to a byte knows what it held before them all.
 bool changed_memory(std::span<const LoggedAccess> accesses, const LoggedAccess& access) {
-  return access.writes && read_memory(access.address, access.size) != access.old && is_first_write(accesses, access);
+  Value changed = access.writes ? read_memory(access.address, access.size) ^ access.old : 0;
+  for (const LoggedAccess* earlier = accesses.data(); earlier != &access && changed != 0; ++earlier) {
+    if (!earlier->writes) continue;
+    const Address end = std::min(earlier->address + earlier->size, access.address + access.size);
+    for (Address byte = std::max(earlier->address, access.address); byte < end; ++byte) {
+      changed &= ~(Value{0xff} << 8 * (byte - access.address));
+    }
+  }
+  return changed != 0;
 }
 
 bool is_dead(const Thread& thread, const LoggedAccess& access) {

@@ -48,6 +48,10 @@ FENCEPOST_EXPORT void __fencepost_write_vptr(void* /*at*/, const void* /*table*/
 FENCEPOST_EXPORT void __fencepost_unmodelled(const char* /*what*/) {}
 FENCEPOST_EXPORT std::uint8_t __fencepost_input(std::uint8_t /*index*/) { return 0; }
 
+// A search uses these two as they are.
+FENCEPOST_EXPORT void __fencepost_copy(void* to, const void* from, std::size_t size) { std::memmove(to, from, size); }
+FENCEPOST_EXPORT void __fencepost_fill(void* to, int byte, std::size_t size) { std::memset(to, byte, size); }
+
 FENCEPOST_EXPORT Halves __fencepost_atomic_load(void* at, AtomicForm form) {
   return Halves::of(perform_natively(at, form.size, {.kind = Kind::kLoad}));
 }

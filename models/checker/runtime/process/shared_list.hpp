@@ -1,4 +1,4 @@
-// A set that only grows, in memory that several processes map. All its bytes start as zeros.
+// A set in memory that several processes map. All its bytes start as zeros.
 #pragma once
 
 #include <array>
@@ -37,6 +37,9 @@ class SharedList {
     }
     return index;
   }
+
+  /// No other process may be using the list.
+  void clear() { size_ = 0; }
 
  private:
   SpinLock lock_;

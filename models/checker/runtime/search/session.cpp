@@ -7,6 +7,7 @@
 #include "models/checker/runtime/search/coverage.hpp"
 #include "models/checker/runtime/search/fuzzer.hpp"
 #include "models/checker/runtime/search/inspector.hpp"
+#include "models/checker/runtime/search/mixed_size_words.hpp"
 #include "models/checker/runtime/search/sites.hpp"
 
 namespace fencepost::checker {
@@ -143,8 +144,10 @@ void Session::sample_randomly() {
 
 void Session::replay() {
   channel_.results.schedule = settings_.schedule;
-  if (const std::optional<Recording> recording = decode(settings_.schedule, assumptions_))
+  if (const std::optional<Recording> recording = decode(settings_.schedule, assumptions_)) {
+    relocate_mixed_size_words(*recording, assumptions_);
     findings_.explain(*recording);
+  }
   if (channel_.results.trace.kind == FaultKind::kNone && runtime.halts.halt().cause != Incompleteness::Cause::kNone) {
     findings_.report_incomplete(runtime.halts.halt().cause, runtime.halts.halt().message, runtime.halts.halt().stack);
   }

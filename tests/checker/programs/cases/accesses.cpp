@@ -1,4 +1,4 @@
-// Plain accesses that one compiler or both make without announcing them, or that a library makes for the program.
+// Plain accesses that are no loads or stores of a word in the source, or that a library makes for the program.
 #include <array>
 #include <cmath>
 #include <cstdio>
@@ -71,7 +71,7 @@ CASE(result_in_registers, "data-race") { assign_result<2>(false); }
 CASE(result_in_memory, "data-race") { assign_result<5>(false); }
 CASE(results_under_a_lock, "verified") { assign_result<2>(true), assign_result<5>(true); }
 
-// GCC loads eight bytes to pass these three.
+// A compiler may load eight bytes to pass these three, but the source reads only them.
 struct Colour {
   char red, green, blue;
 };
@@ -79,7 +79,7 @@ struct Colour {
   const volatile Colour& all = colour;
   return all.red + all.green + all.blue;
 }
-CASE(argument_and_its_neighbour, "verified|inconclusive") {
+CASE(argument_and_its_neighbour, "verified") {
   struct alignas(8) {
     Colour colour;
     char alpha;
@@ -119,7 +119,6 @@ void add_long_doubles(bool locks) {
 CASE(long_double, "data-race") { add_long_doubles(false); }
 CASE(long_double_under_a_lock, "verified") { add_long_doubles(true); }
 
-// From -O2 on, GCC compares in place.
 CASE(array_comparison, "data-race") {
   std::array<int, 2> first{}, second{};
   bool same = false;

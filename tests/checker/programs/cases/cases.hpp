@@ -1,5 +1,6 @@
 // Many small programs in one file, so that the standard library's headers are compiled once. The first argument picks
-// a case. CASE's second argument is the result that the checker must give: a verdict, or the kinds of fault allowed.
+// a case. CASE's second argument is the result that the checker must give: "verified", the kinds of fault allowed, or
+// "inconclusive: " and some words of the cause.
 #pragma once
 
 #include <atomic>

@@ -106,9 +106,13 @@ CASE(shared_and_weak_pointers, "verified") {
 }
 
 CASE(atomic_shared_pointer, "verified") {
+#ifdef __cpp_lib_atomic_shared_ptr
   std::atomic<std::shared_ptr<int>> current{std::make_shared<int>(1)};
-  together([&] { current.exchange(std::make_shared<int>(2)); },
-           [&] { assert(*current.exchange(std::make_shared<int>(3)) < 3); });
+#else
+  std::shared_ptr<int> current = std::make_shared<int>(1);
+#endif
+  together([&] { std::atomic_exchange(&current, std::make_shared<int>(2)); },
+           [&] { assert(*std::atomic_exchange(&current, std::make_shared<int>(3)) < 3); });
 }
 
 CASE(async_and_futures, "verified") {
@@ -243,30 +247,30 @@ CASE(one_past_the_end, "invalid-access") {
   block.load()[3] = 1;
 }
 
-CASE(seed_from_time, "inconclusive") {
+CASE(seed_from_time, "inconclusive: rand is seeded after the clock was read") {
   std::srand(static_cast<unsigned>(std::time(nullptr)));
   assert(std::rand() % 1000 != 7);
 }
 
-CASE(engine_seeded_from_clock, "inconclusive") {
+CASE(engine_seeded_from_clock, "inconclusive: the time at which it starts") {
   std::mt19937 random(static_cast<unsigned>(std::chrono::system_clock::now().time_since_epoch().count()));
   std::atomic<unsigned long> drawn{0};
   drawn = random() % 1000;
   assert(drawn != 7);
 }
 
-CASE(random_device, "inconclusive") { std::random_device()(); }
+CASE(random_device, "inconclusive: random_device") { std::random_device()(); }
 
-CASE(process_id, "inconclusive") { assert(getpid() != 0); }
+CASE(process_id, "inconclusive: a call of getpid") { assert(getpid() != 0); }
 
-CASE(standard_input, "inconclusive") {
+CASE(standard_input, "inconclusive: a call of getc") {
   int number = 0;
   std::cin >> number;
 }
 
-CASE(file_output, "inconclusive") { std::ofstream("/dev/null") << 1; }
+CASE(file_output, "inconclusive: a call of") { std::ofstream("/dev/null") << 1; }
 
-CASE(assembly_atomic, "inconclusive") {
+CASE(assembly_atomic, "inconclusive: in inline assembly") {
   int total = 0;
 #if defined(__x86_64__)
   asm volatile("lock; incl %0" : "+m"(total));
@@ -288,7 +292,7 @@ CASE(variable_that_is_only_written, "data-race") {
   together([] { last = 1; }, [] { last = 2; });
 }
 
-CASE(atomic_of_an_odd_size, "inconclusive") {
+CASE(atomic_of_an_odd_size, "inconclusive: size is not 1, 2, 4, 8 or 16") {
   struct Triple {
     long first, second, third;
   };

@@ -246,7 +246,7 @@ CASE(bounded_spin_gives_up, "assertion") {
            });
 }
 
-CASE(loop_counts_its_rounds, "inconclusive") {
+CASE(loop_counts_its_rounds, "inconclusive: a loop was cut at a bound") {
   std::atomic<bool> ready{false};
   long spins = 0;
   together([&] { ready = true; },
@@ -256,7 +256,7 @@ CASE(loop_counts_its_rounds, "inconclusive") {
   assert(spins >= 0);
 }
 
-CASE(loop_counts_spurious_failures, "inconclusive") {
+CASE(loop_counts_spurious_failures, "inconclusive: a loop was cut at a bound") {
   std::atomic<int> total{0};
   long retries = 0;
   for (int seen = 0; !total.compare_exchange_weak(seen, seen + 1);) ++retries;
@@ -295,7 +295,7 @@ CASE(spin_on_a_plain_flag, "data-race") {
       [&] { ready = true; });
 }
 
-CASE(endless_computation, "inconclusive|livelock") {
+CASE(endless_computation, "inconclusive: a loop did not end") {
   for (volatile unsigned i = 0;; i = i + 1) {
   }
 }

@@ -279,7 +279,7 @@ CASE(pthread_barrier, "verified") {
 }
 
 // The second read lock can queue behind the writer.
-CASE(rwlock_prefers_writers, "inconclusive") {
+CASE(rwlock_prefers_writers, "inconclusive: queue behind a waiting writer") {
   pthread_rwlockattr_t attributes;
   pthread_rwlockattr_init(&attributes);
   pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
@@ -292,7 +292,7 @@ CASE(rwlock_prefers_writers, "inconclusive") {
            });
 }
 
-CASE(robust_mutex, "inconclusive") {
+CASE(robust_mutex, "inconclusive: a mutex that is robust") {
   pthread_mutexattr_t attributes;
   pthread_mutexattr_init(&attributes);
   pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);

@@ -3,6 +3,9 @@ cmake_minimum_required(VERSION 3.25)
 project(user LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 20)
 enable_testing()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-fipa-pta -Wlogical-op -Werror)  # Clang, which compiles the checked targets, knows neither.
+endif()
 
 if(FENCEPOST_SOURCE)
   include(FetchContent)

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "tests/checker/engine/script.hpp"
+#include "models/oracles/checker/script.hpp"
 
 namespace fencepost::testing::checker {
 

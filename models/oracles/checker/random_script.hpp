@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <span>
 
-#include "tests/checker/engine/script.hpp"
+#include "models/oracles/checker/script.hpp"
 
 namespace fencepost::testing::checker {
 

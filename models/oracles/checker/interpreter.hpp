@@ -6,8 +6,8 @@
 
 #include "models/checker/engine/ending.hpp"
 #include "models/checker/engine/explorer.hpp"
-#include "tests/checker/engine/behaviours.hpp"
-#include "tests/checker/engine/script.hpp"
+#include "models/oracles/checker/behaviours.hpp"
+#include "models/oracles/checker/script.hpp"
 
 namespace fencepost::testing::checker {
 

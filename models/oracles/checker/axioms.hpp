@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "tests/checker/engine/relation.hpp"
-#include "tests/checker/engine/script.hpp"
+#include "models/oracles/checker/relation.hpp"
+#include "models/oracles/checker/script.hpp"
 
 namespace fencepost::testing::checker {
 

@@ -9,8 +9,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "tests/checker/engine/axioms.hpp"
-#include "tests/checker/engine/behaviours.hpp"
+#include "models/oracles/checker/axioms.hpp"
+#include "models/oracles/checker/behaviours.hpp"
 
 namespace fencepost::testing::checker {
 
@@ -79,7 +79,9 @@ class Enumerator {
   }
 
   // The axioms would refuse these two, but most of the time would go on asking them.
-  [[nodiscard]] bool is_atomic(const Occurrence& update) const { return update.mo_index == rank_read(events_, update) + 1; }
+  [[nodiscard]] bool is_atomic(const Occurrence& update) const {
+    return update.mo_index == rank_read(events_, update) + 1;
+  }
   [[nodiscard]] bool overlooks_own_write(const Occurrence& read) const {
     return std::ranges::any_of(events_, [&](const Occurrence& own) {
       return own.thread == read.thread && own.writes && own.instruction->place == read.instruction->place &&
