@@ -35,7 +35,7 @@ struct Event {
   bool writes;
   bool parked;            ///< This is no event of the thread, but a kPark in place of `action`.
   std::int32_t index;     ///< Within the thread.
-  std::int32_t mo_index;  ///< A write's place in modification order. The initial value has mo_index 0.
+  std::int32_t mo_index;  ///< A write's place in modification order. The initial value has index 0.
   EventId previous;       ///< In the thread; for a kPark, its earlier kPark.
   EventId elsewhere;      ///< The latest event before this one in the thread that is not on the same location.
   EventId previous_on_location;
@@ -54,7 +54,7 @@ struct Event {
 struct Location {
   Location() { latest_of.fill(kNoEvent); }
 
-  std::vector<EventId> writes;  ///< In modification order: mo_index r is at r - 1.
+  std::vector<EventId> writes;  ///< In modification order: the write with mo_index i is at i - 1.
   EventId latest = kNoEvent;    ///< Of all accesses, the one added last.
   ThreadSet users = 0;
   std::array<EventId, kMaxThreads> latest_of;

@@ -4,6 +4,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 
 #include <cstdlib>
 
@@ -50,23 +51,35 @@ class VersionCheck final : public clang::PPCallbacks {
 // access is seen. This takes that back: they are compiled into the program like those of any other container.
 class StringInstantiator final : public clang::ASTConsumer {
  public:
+  explicit StringInstantiator(clang::CompilerInstance& compiler) : compiler_(compiler) {}
+
+  // The classes inside a string count as well.
   void HandleTagDeclDefinition(clang::TagDecl* declaration) override {
-    auto* type = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(declaration);
-    if (type != nullptr && type->isInStdNamespace() && type->getName() == "basic_string") strings_.push_back(type);
+    const auto* type = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
+    const clang::DeclContext* outer = declaration->getParent()->isRecord() ? declaration->getParent() : declaration;
+    const auto* string = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(outer);
+    if (type == nullptr || string == nullptr) return;
+    if (string->isInStdNamespace() && string->getName() == "basic_string") strings_.push_back(type);
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     if (!group.isSingleDecl() || !llvm::isa<clang::NamespaceDecl>(group.getSingleDecl())) return true;
-    for (const clang::CXXRecordDecl* type : strings_) {
+    // Asking for a member may define another kind of string.
+    for (const clang::CXXRecordDecl* type : std::vector(strings_)) {
       for (clang::CXXMethodDecl* member : type->methods()) {
         if (member->getTemplateSpecializationKind() != clang::TSK_ExplicitInstantiationDeclaration) continue;
-        member->setTemplateSpecializationKind(clang::TSK_ImplicitInstantiation);
+        // As if nobody had asked for it yet. If somebody has, ask again.
+        clang::MemberSpecializationInfo& specialization = *member->getMemberSpecializationInfo();
+        specialization.setTemplateSpecializationKind(clang::TSK_ImplicitInstantiation);
+        specialization.setPointOfInstantiation({});
+        if (member->isUsed()) compiler_.getSema().MarkFunctionReferenced(member->getLocation(), member);
       }
     }
     return true;
   }
 
  private:
+  clang::CompilerInstance& compiler_;
   std::vector<const clang::CXXRecordDecl*> strings_;
 };
 
@@ -75,7 +88,7 @@ class Frontend final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<VersionCheck>(compiler.getPreprocessor()));
-    return std::make_unique<StringInstantiator>();
+    return std::make_unique<StringInstantiator>(compiler);
   }
   bool ParseArgs(const clang::CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override {
     return true;

@@ -51,6 +51,13 @@ std::optional<std::string> unmodelled_call(const llvm::CallBase& call) {
     return name ? std::optional("the instruction `" + *name + "`, in inline assembly") : std::nullopt;
   }
   const llvm::Function* callee = call.getCalledFunction();
+  // The runtime lets these run, for GoogleTest's sake. Checked code must have its own copies: see frontend.cpp.
+  const auto is_of_string = [](llvm::StringRef name) {
+    return name.starts_with("_ZNSt7__cxx1112basic_stringI") || name.starts_with("_ZNKSt7__cxx1112basic_stringI");
+  };
+  if (callee != nullptr && callee->isDeclarationForLinker() && is_of_string(callee->getName())) {
+    return "a member of std::string that was not compiled with the program";
+  }
   if (callee == nullptr || !callee->isIntrinsic() || llvm::isa<llvm::MemIntrinsic>(call)) return std::nullopt;
   const llvm::StringRef name = callee->getName();
   if (!call.mayReadOrWriteMemory() && !call.mayHaveSideEffects()) return std::nullopt;

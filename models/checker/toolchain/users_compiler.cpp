@@ -48,7 +48,9 @@ Words read_search_path(std::string_view report) {
     const std::filesystem::path folder = std::filesystem::weakly_canonical(line.substr(1));
     const bool is_built_in = exists(folder / "stdarg.h") || has(folder.native(), "/include-fixed");
     after_built_in |= is_built_in;
-    if (!is_built_in) flags += {after_built_in ? "-idirafter" : "-isystem", folder};
+    if (is_built_in) continue;
+    // The first kind comes after the built-in headers, and before the user's -idirafter.
+    flags += after_built_in ? Words{"-Xclang", "-internal-isystem", "-Xclang", folder} : Words{"-isystem", folder};
   }
   return flags;
 }

@@ -14,9 +14,9 @@ struct Occurrence {
   const Instruction* instruction;
   Order order;
   bool writes = false;
-  int value = 0;         ///< What it wrote.
-  int source = -1;       ///< The event that it read, or -1 for the initial value.
-  std::size_t rank = 0;  ///< A write's place in modification order, from 1.
+  int value = 0;             ///< What it wrote.
+  int source = -1;           ///< The event that it read, or -1 for the initial value.
+  std::size_t mo_index = 0;  ///< A write's place in modification order, from 1.
 
   [[nodiscard]] bool reads() const { return instruction->reads(); }
   [[nodiscard]] bool is(Code code) const { return instruction->code == code; }

@@ -53,7 +53,7 @@ class WholeTree(unittest.TestCase):
         result = run("hotspot", OWN_TREE, "TaskTerminator")
         self.assertEqual(result.returncode, INCONCLUSIVE)
         self.assertRegex(result.stdout, "TaskTerminator +does not compile")
-        self.assertIn("taskTerminator.cpp: No such file", result.stdout)
+        self.assertIn("taskTerminator.cpp' file not found", result.stdout)
 
     def test_no_unit_is_no_proof(self) -> None:
         self.assertEqual(run("hotspot", OWN_TREE, "NonblockingQueue").returncode, INCONCLUSIVE)
