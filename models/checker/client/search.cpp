@@ -132,17 +132,17 @@ std::string cause_of_silence(const Ending& ending) {
   return first_line.empty() ? cause : fmt::format("{}: {:.300}", cause, first_line);
 }
 
-std::string cause_of_incompleteness(const Incompleteness& gap, const Ending& ending) {
-  if (gap.cause == Incompleteness::Cause::kStopped) {
+std::string cause_of_incompleteness(const Incompleteness& incompleteness, const Ending& ending) {
+  if (incompleteness.cause == Incompleteness::Cause::kStopped) {
     return ending.stopped_by.empty() ? "the limit on executions was reached" : ending.stopped_by;
   }
   const char* kind = "the program exceeds a limit of the checker";
-  if (gap.cause == Incompleteness::Cause::kLoopBound) kind = "a loop was cut at a bound";
-  if (gap.cause == Incompleteness::Cause::kEndlessLoop) kind = "a loop did not end";
-  if (gap.cause == Incompleteness::Cause::kUnmodelled)
+  if (incompleteness.cause == Incompleteness::Cause::kLoopBound) kind = "a loop was cut at a bound";
+  if (incompleteness.cause == Incompleteness::Cause::kEndlessLoop) kind = "a loop did not end";
+  if (incompleteness.cause == Incompleteness::Cause::kUnmodelled)
     kind = "the program uses something that the checker cannot model";
-  if (gap.cause == Incompleteness::Cause::kNondeterminism) kind = "the program is not deterministic";
-  const std::string detail = text_of(gap.message);
+  if (incompleteness.cause == Incompleteness::Cause::kNondeterminism) kind = "the program is not deterministic";
+  const std::string detail = text_of(incompleteness.message);
   return detail.empty() ? kind : fmt::format("{}: {}", kind, detail);
 }
 

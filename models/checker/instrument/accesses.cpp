@@ -1,74 +1,16 @@
-// Plain accesses. Each gets a marker while the IR is still as Clang wrote it, and the markers that survive become
-// calls.
-//
-// A marker is an llvm.assume that says nothing: that its address is aligned to one byte. LLVM neither moves nor deletes
-// it, whatever becomes of the load or store. But it does not keep a local variable in memory: if that is promoted to IR
-// values, the marker loses its address. So the markers that are left are exactly the source's accesses to memory.
+// Turns the markers of plain accesses that are left after inlining into calls, and volatile accesses too.
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <bit>
 
 #include "models/checker/instrument/hook_calls.hpp"
+#include "models/checker/instrument/markers.hpp"
 #include "models/checker/instrument/steps.hpp"
 
 namespace fencepost::checker {
 namespace {
-
-// Metadata on a marker that is not of a read.
-constexpr llvm::StringRef kWriteKind = "fencepost.write";
-constexpr llvm::StringRef kVptrKind = "fencepost.vptr";
-
-bool is_marker(const llvm::Value* value) { return llvm::isa<llvm::AssumeInst>(value); }
-
-// `detail` is the size, or for kVptrKind the table.
-void add_marker(llvm::Instruction& before, llvm::Value* address, llvm::Value* detail, llvm::StringRef kind = "") {
-  Builder builder(&before);
-  const std::array<llvm::Value*, 3> operands{address, builder.getInt64(1),
-                                             detail->getType()->isPointerTy()
-                                                 ? builder.CreatePtrToInt(detail, builder.getInt64Ty())
-                                                 : builder.CreateZExt(detail, builder.getInt64Ty())};
-  llvm::CallInst* marker = builder.CreateAssumption(builder.getTrue(), {llvm::OperandBundleDef("align", operands)});
-  if (!kind.empty()) marker->setMetadata(kind, llvm::MDNode::get(builder.getContext(), {}));
-}
-
-llvm::Constant* size_of(const llvm::Instruction& where, llvm::Type* type) {
-  return llvm::ConstantInt::get(llvm::Type::getInt64Ty(where.getContext()),
-                                where.getModule()->getDataLayout().getTypeStoreSize(type).getKnownMinValue());
-}
-
-bool stores_vptr(const llvm::StoreInst& store) {
-  const llvm::MDNode* type = store.getMetadata(llvm::LLVMContext::MD_tbaa);
-  if (type != nullptr && type->isTBAAVtableAccess()) return true;
-  const llvm::Value* value = store.getValueOperand();
-  return value->getType()->isPointerTy() && value->stripInBoundsConstantOffsets()->getName().starts_with("_ZTV");
-}
-
-// Whether the access is volatile and of a size that --volatile-is-atomic can make atomic.
-bool could_be_atomic(llvm::Instruction& access) {
-  if (!access.isVolatile() || !llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) return false;
-  llvm::Type* type = llvm::getLoadStoreType(&access);
-  const llvm::TypeSize bits = access.getModule()->getDataLayout().getTypeSizeInBits(type);
-  const bool is_number = type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() || type->isPointerTy();
-  return is_number && !bits.isScalable() && std::has_single_bit(bits.getFixedValue()) && bits.getFixedValue() >= 8 &&
-         bits.getFixedValue() <= 8 * sizeof(Value) && !uses_another_address_space(access);
-}
-
-void mark_call(llvm::CallBase& call) {
-  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
-    add_marker(call, copy->getRawSource(), copy->getLength());
-  if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
-    add_marker(call, fill->getRawDest(), fill->getLength(), kWriteKind);
-  }
-  // The code generator copies these for the callee.
-  for (unsigned index = 0; index < call.arg_size(); ++index) {
-    if (!call.isByValArgument(index)) continue;
-    add_marker(call, call.getArgOperand(index), size_of(call, call.getParamByValType(index)));
-  }
-}
 
 // Whether the address of a local variable is only ever used to access it here.
 bool stays_private(const llvm::Value& local) {
@@ -89,15 +31,6 @@ bool stays_private(const llvm::Value& local) {
   }
   return true;
 }
-
-// Null if the marker has lost its address.
-llvm::Use* operands_of(llvm::Instruction& marker) {
-  auto& call = llvm::cast<llvm::CallInst>(marker);
-  const bool has_address = call.hasOperandBundles() && call.getOperandBundleAt(0).getTagName() == "align";
-  return has_address ? call.op_begin() + call.getBundleOperandsStartIndex() : nullptr;
-}
-constexpr int kAddress = 0;
-constexpr int kDetail = 2;
 
 // Whether `next` goes on where `first` ends, for the same expression of the source. It is then made part of `first`.
 bool try_to_join(llvm::Instruction& first, llvm::Instruction& next) {
@@ -221,28 +154,6 @@ class Announcer {
 };
 
 }  // namespace
-
-void mark_accesses(llvm::Function& function) {
-  if (function.hasFnAttribute(kUnannounced)) return;
-  llvm::DenseSet<const llvm::Value*> promotable;
-  for (llvm::Instruction& instruction : function.getEntryBlock()) {
-    const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (local != nullptr && llvm::isAllocaPromotable(local)) promotable.insert(local);
-  }
-  for (llvm::Instruction* instruction : instructions_of(function)) {
-    if (uses_another_address_space(*instruction) || could_be_atomic(*instruction)) continue;
-    if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) mark_call(*call);
-    llvm::Value* address = llvm::getLoadStorePointerOperand(instruction);
-    if (address == nullptr || promotable.contains(address)) continue;
-    auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
-    if (store != nullptr && stores_vptr(*store)) {
-      add_marker(*store, address, store->getValueOperand(), kVptrKind);
-    } else {
-      add_marker(*instruction, address, size_of(*instruction, llvm::getLoadStoreType(instruction)),
-                 store != nullptr ? kWriteKind : "");
-    }
-  }
-}
 
 void announce_accesses(llvm::Function& function) {
   Announcer announcer(function);

@@ -32,6 +32,10 @@ llvm::Value* call_access_hook(Builder& builder, const llvm::Twine& name, llvm::T
 /// Makes the search inconclusive if it gets here.
 void call_unmodelled(Builder& builder, const llvm::Twine& what);
 
+inline llvm::Value* origin_argument(Builder& builder, TimeOrigin origin) {
+  return builder.getInt32(static_cast<std::uint32_t>(origin));
+}
+
 inline const llvm::DataLayout& layout_of(const Builder& builder) {
   return builder.GetInsertBlock()->getModule()->getDataLayout();
 }

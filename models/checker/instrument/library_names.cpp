@@ -53,6 +53,11 @@ std::vector<std::pair<llvm::CallBase*, LibraryName>> library_calls_in(llvm::Func
   return calls;
 }
 
+std::optional<TimeOrigin> clock_named_in(llvm::StringRef name) {
+  if (name.contains("steady_clock")) return TimeOrigin::kSteadyClock;
+  return name.contains("system_clock") ? std::optional(TimeOrigin::kSystemClock) : std::nullopt;
+}
+
 std::uint64_t parameter_size(const llvm::Function& function, unsigned parameter) {
   const llvm::DIType* type = parameter_type(function, parameter, false);
   return type != nullptr ? type->getSizeInBits() / 8 : 0;

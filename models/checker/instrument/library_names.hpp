@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "models/checker/abi/hooks.hpp"
+
 namespace fencepost::checker {
 
 /// For std::__atomic_base<int>::wait: "atomic_base", "<int>" and "wait".
@@ -26,6 +28,9 @@ std::optional<LibraryName> library_name(const llvm::Function& function);
 
 /// The calls to functions that have such a name.
 std::vector<std::pair<llvm::CallBase*, LibraryName>> library_calls_in(llvm::Function& function);
+
+/// The standard clock that a mangled or demangled name mentions, if any.
+std::optional<TimeOrigin> clock_named_in(llvm::StringRef name);
 
 /// In bytes. Parameters count as in the source, where `this` is number 0.
 std::uint64_t parameter_size(const llvm::Function& function, unsigned parameter);

@@ -63,6 +63,7 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
       passes.run(module, analyses);
     };
     for_each_body(module, summarize_library);
+    for_each_body(module, redirect_library_calls);
     for (llvm::Function& function : module) withdraw_promises(function);
     run_passes(kSplitCoroutines);
     if (records_coverage) for_each_body(module, announce_lines);

@@ -11,6 +11,9 @@ inline constexpr llvm::StringRef kUnannounced = "fencepost-unannounced";
 /// Gives the standard library's waits bodies that follow the standard's wording. In summaries.cpp.
 void summarize_library(llvm::Function& function);
 
+/// Changes a few calls inside the standard library's timed waits and streams. In library_calls.cpp.
+void redirect_library_calls(llvm::Function& function);
+
 /// Withdraws the promises that would let LLVM drop a call or a path that the source has. In promises.cpp.
 void withdraw_promises(llvm::Function& function);
 
@@ -26,7 +29,7 @@ bool uses_another_address_space(const llvm::Instruction& instruction);
 /// Replaces atomic instructions by calls. In atomics.cpp.
 void replace_atomics(llvm::Function& function);
 
-/// Puts a marker before each plain access, which inlining and the promotion of locals carry along. In accesses.cpp.
+/// Puts a marker before each plain access, which inlining and the promotion of locals carry along. In markers.cpp.
 void mark_accesses(llvm::Function& function);
 
 /// Turns the markers into calls, unless they are on memory that no other thread can reach. In accesses.cpp.

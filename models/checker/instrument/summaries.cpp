@@ -6,10 +6,7 @@
 // which is checked like any other, and at worst leaves the search inconclusive.
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/library_names.hpp"
@@ -95,15 +92,6 @@ llvm::Value* nanoseconds_of(Builder& builder, llvm::Value* time, llvm::StringRef
   return builder.CreateFMul(count, llvm::ConstantFP::get(builder.getDoubleTy(), 1e9 * numerator / denominator));
 }
 
-std::optional<TimeOrigin> clock_named_in(llvm::StringRef name) {
-  if (name.contains("steady_clock")) return TimeOrigin::kSteadyClock;
-  return name.contains("system_clock") ? std::optional(TimeOrigin::kSystemClock) : std::nullopt;
-}
-
-llvm::Value* origin_argument(Builder& builder, TimeOrigin origin) {
-  return builder.getInt32(static_cast<std::uint32_t>(origin));
-}
-
 // Every library keeps a semaphore's count in its first bytes, where the real constructor puts it.
 void summarize_semaphore(llvm::Function& function, const LibraryName& name, Builder& builder) {
   if (name.function != "release" && !name.function.contains("acquire")) return;
@@ -147,84 +135,17 @@ void summarize_poll(llvm::Function& function, unsigned parameter, bool by_value,
   end_body(builder);
 }
 
-void replace_call(llvm::CallBase& call, llvm::Value* result) {
-  if (result != nullptr) call.replaceAllUsesWith(result);
-  auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call);
-  (invoke != nullptr ? llvm::changeToCall(invoke) : &call)->eraseFromParent();
-}
-
-// Each wait on a condition_variable_any counts a shared_ptr to its inner mutex up and down, which would keep a loop
-// round it from ever being idle. The count only frees the mutex, so here that is never freed.
-void stop_counting_references(llvm::Function& function, Builder& builder) {
-  for (const auto& [call, callee] : library_calls_in(function)) {
-    if (!callee.scope.ends_with("shared_ptr") || !callee.scope_arguments.contains("::mutex")) continue;
-    const bool copies = callee.function == callee.scope && call->getCalledFunction()->getName().contains("ERKS");
-    if (!copies && !callee.function.starts_with("~")) continue;
-    builder.SetInsertPoint(call);
-    const llvm::Align word(sizeof(void*));
-    if (copies) builder.CreateMemCpy(call->getArgOperand(0), word, call->getArgOperand(1), word, 2 * sizeof(void*));
-    replace_call(*call, nullptr);
-  }
-}
-
-// Were a timed wait told the time, each round of a loop round it would hold a new deadline, and none would be idle.
-void redirect_clock_readings(llvm::Function& function, const LibraryName& name, Builder& builder) {
-  bool begins = name.function.ends_with("_for");
-  for (llvm::Instruction* instruction : instructions_of(function)) {
-    auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);
-    const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-    if (callee == nullptr || !callee->getName().starts_with("_ZNSt") || !callee->getName().ends_with("_clock3nowEv")) {
-      continue;
-    }
-    const std::optional<TimeOrigin> clock = clock_named_in(callee->getName());
-    if (!clock) continue;
-    builder.SetInsertPoint(call);
-    replace_call(*call, call_hook(builder, std::exchange(begins, false) ? "wait_begins" : "wait_looks", Suspends::kNo,
-                                  call->getType(), {origin_argument(builder, *clock)}));
-  }
-}
-
-// Makes the call go to a copy of its callee whose accesses are not announced, and likewise so many levels below.
-void call_unannounced_copy(llvm::CallBase& call, int levels) {
-  if (call.getCalledFunction() == nullptr) return;
-  llvm::ValueToValueMapTy copies;
-  llvm::Function* copy = llvm::CloneFunction(call.getCalledFunction(), copies);
-  copy->setLinkage(llvm::GlobalValue::InternalLinkage);
-  copy->setComdat(nullptr);
-  copy->addFnAttr(kUnannounced);
-  call.setCalledFunction(copy);
-  if (levels == 1) return;
-  for (const auto& [inner, name] : library_calls_in(*copy)) call_unannounced_copy(*inner, levels - 1);
-}
-
-// libc++ resets a stream's width, and sets its fill character on first use, in its headers. The standard says that
-// those do not race on std::cout. On any other stream they follow a sentry, which counts as a write to the stream.
-void hide_stream_upkeep(llvm::Function& function) {
-  for (const auto& [call, callee] : library_calls_in(function)) {
-    const bool is_upkeep = callee.function == "width" ? call->arg_size() == 2 : callee.function == "fill";
-    if (is_upkeep && callee.scope.contains("ios")) call_unannounced_copy(*call, 2);
-  }
-}
-
 }  // namespace
 
 void summarize_library(llvm::Function& function) {
-  constexpr std::array<llvm::StringRef, 6> kHeadersOfTimedWaits = {
-      "condition_variable", "condition_variable.h", "mutex", "shared_mutex", "future", "atomic_futex.h"};
   const std::optional<LibraryName> name = library_name(function);
   if (!name) return;
   Builder builder(function.getContext());
   if (name->scope.starts_with("atomic")) summarize_atomic(function, *name, builder);
   if (name->scope == "counting_semaphore") summarize_semaphore(function, *name, builder);
-  if (name->scope == "condition_variable_any") stop_counting_references(function, builder);
   // libstdc++ up to 15, and libc++. From 16 on, the former waits in an exported function, which the runtime models.
   if (name->function == "__atomic_wait_address") summarize_poll(function, 1, true, builder);
   if (name->function == "__libcpp_thread_poll_with_backoff") summarize_poll(function, 0, false, builder);
-  if (name->function == "__pad_and_output" || name->function == "__put_character_sequence")
-    hide_stream_upkeep(function);
-  if (llvm::is_contained(kHeadersOfTimedWaits, llvm::sys::path::filename(function.getSubprogram()->getFilename()))) {
-    redirect_clock_readings(function, *name, builder);
-  }
 }
 
 }  // namespace fencepost::checker

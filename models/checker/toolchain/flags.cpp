@@ -22,14 +22,15 @@ bool takes_a_word(std::string_view flag) {
   return std::ranges::count(kFlags, flag) != 0;
 }
 
-// Other instrumentation, other debug information and what only the linker reads.
+// Other instrumentation, other debug information, other forms of diagnostics, and what only the linker reads.
 bool is_left_out(const std::string& flag, Language language) {
   if (flag.starts_with("-std=")) return has(flag, "++") == (language == Language::kC);
   if (!flag.starts_with('-'))
     return flag.ends_with(".o") || flag.ends_with(".a") || flag.ends_with(".so") || has(flag, ".so.");
   return flag == "-p" || flag == "-pg" ||
          starts_with_any(flag, {"-O", "-g", "-fsanitize", "-flto", "-fprofile", "-ftest-coverage", "-fcoverage",
-                                "--coverage", "-finstrument-functions", "-fsplit-stack"});
+                                "--coverage", "-finstrument-functions", "-fsplit-stack", "-fdiagnostics-",
+                                "-fcolor-diagnostics", "-fmessage-length"});
 }
 
 // Warnings differ between compilers, and GCC's plugins are no plugins of Clang's.

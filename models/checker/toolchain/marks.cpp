@@ -15,9 +15,9 @@ namespace {
 }
 
 bool is_part_of_toolchain(std::string_view name) {
-  constexpr std::array kStarts = {"crt",          "Scrt",           "libgcc",
-                                  "libclang_rt.", "libc_nonshared", "libc++experimental",
-                                  "libpthread",   "libgtest",       "libgmock"};
+  constexpr std::array kStarts = {
+      "crt",        "Scrt",     "libgcc",  "libgcov", "libclang_rt.", "libc_nonshared", "libc++experimental",
+      "libpthread", "libgtest", "libgmock"};
   return std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
 }
 

@@ -20,7 +20,14 @@ from fencepost_command import (
 )
 
 HEADERS = "".join(f"#include <{name}>\n" for name in ("atomic", "condition_variable", "future", "semaphore", "string"))
-ONLY_GCC = ["-fno-tree-vrp", "-fconcepts-diagnostics-depth=2", "-fipa-pta", "-Wlogical-op", "-Werror", "-mno-push-args"]
+ONLY_GCC = [
+    "-fno-tree-vrp",
+    "-fconcepts-diagnostics-depth=2",
+    "-fipa-pta",
+    "-Wlogical-op",
+    "-Werror",
+    "-fdiagnostics-color=always",
+]
 
 
 def source(text: str, name: str = "program.cpp") -> Path:
