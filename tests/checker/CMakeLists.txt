@@ -1,5 +1,6 @@
 if(NOT TARGET fencepost)
   fencepost_test(checker tool litmus DEPENDS fencepost)
+  add_subdirectory(runtime)  # It needs no command, so the sanitizers can run it.
   return()
 endif()
 

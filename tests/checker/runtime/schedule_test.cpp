@@ -1,0 +1,133 @@
+#include "models/checker/runtime/search/schedule.hpp"
+
+#include <memory>
+
+#include "tests/checker/runtime/pick.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+using TokenBytes = std::vector<std::uint8_t>;
+
+// All that a replay token holds.
+struct Replay {
+  Recording recording{};
+  std::unique_ptr<SearchAssumptions> assumptions = std::make_unique<SearchAssumptions>();
+
+  bool operator==(const Replay& other) const {
+    const auto fields = [](const RecordedStep& step) {
+      return std::tuple(step.thread, step.decision.source, step.decision.variant);
+    };
+    return recording.reuses_memory == other.recording.reuses_memory && recording.input == other.recording.input &&
+           std::ranges::equal(recording.steps, other.recording.steps, {}, fields, fields) &&
+           std::ranges::equal(assumptions->threads, other.assumptions->threads) &&
+           std::ranges::equal(assumptions->mixed_size_words, other.assumptions->mixed_size_words);
+  }
+};
+
+TokenBytes encoded(const Replay& replay) {
+  const auto schedule = std::make_unique_for_overwrite<Schedule>();
+  encode(replay.recording, *replay.assumptions, *schedule);
+  return {schedule->bytes.begin(), schedule->bytes.begin() + schedule->size};
+}
+
+std::optional<Replay> decoded(const TokenBytes& bytes) {
+  const auto schedule = std::make_unique<Schedule>();
+  schedule->size = static_cast<std::uint32_t>(bytes.size());
+  std::ranges::copy(bytes, schedule->bytes.begin());
+  Replay replay;
+  const std::optional<Recording> recording = decode(*schedule, *replay.assumptions);
+  if (!recording) return std::nullopt;
+  replay.recording = *recording;
+  return replay;
+}
+
+Replay any_replay() {
+  Replay replay;
+  replay.recording.reuses_memory = pick<bool>(0, 1);
+  replay.recording.input.resize(std::array<std::size_t, 3>{0, 3, kProgramInputBytes}[pick<std::size_t>(0, 2)], 0x80);
+  const int threads = std::array{1, 3, kMaxThreads}[pick<std::size_t>(0, 2)];
+  std::array<std::uint16_t, kMaxThreads> children{};
+  for (int thread = 1; thread < threads; ++thread) {
+    const auto parent = pick<ThreadId>(0, thread - 1);
+    replay.assumptions->threads.add({parent, children[parent]++});
+  }
+  for (int count = pick(0, 3); count > 0; --count) {
+    replay.assumptions->mixed_size_words.add({16 * pick<Address>(0, 1LL << 44U), std::uint64_t{1} << pick(1, 4)});
+  }
+  for (EventId id = 0, steps = pick(0, 80); id < steps; ++id) {
+    const Decision decision{pick<EventId>(kNoEvent, id - 1), pick<std::uint8_t>(0, 1)};
+    replay.recording.steps.push_back({pick<ThreadId>(0, threads - 1), decision});
+  }
+  return replay;
+}
+
+// Users keep tokens, so these bytes must never change.
+TEST(ReplayFormat, IsAsItsHeaderDescribes) {
+  Replay replay;
+  replay.recording = {true, {{0, {}}, {1, {kNoEvent, 1}}, {1, {0, 0}}}, {200}};
+  replay.assumptions->threads.add({0, 0});
+  replay.assumptions->mixed_size_words.add({0x4000, 8});
+  const TokenBytes bytes{3, 1, 0xc8, 1, 1, 0, 0, 1, 0x80, 0x80, 1, 8, 0, 3, 9};
+  EXPECT_EQ(encoded(replay), bytes);
+  EXPECT_TRUE(decoded(bytes) == replay);
+}
+
+TEST(ReplayFormat, AnExecutionThatDoesNotFitLeavesTheScheduleEmpty) {
+  Replay replay;
+  replay.recording.steps.resize(sizeof(Schedule::bytes) - 3);
+  EXPECT_EQ(encoded(replay).size(), sizeof(Schedule::bytes));
+  replay.recording.steps.emplace_back();
+  EXPECT_TRUE(encoded(replay).empty());
+}
+
+TEST(ReplayFormat, MalformedBytesAreRefused) {
+  EXPECT_TRUE(decoded({0, 0, 0}));
+  EXPECT_FALSE(decoded({})) << "no flags";
+  EXPECT_FALSE(decoded({4, 0, 0})) << "an unknown flag";
+  EXPECT_FALSE(decoded({0, 0})) << "no count of locations";
+  EXPECT_FALSE(decoded({2, 1, 0x80, 2, 0, 0})) << "an input byte of 256";
+  EXPECT_FALSE(decoded({0, 1, 2, 0, 0})) << "a parent that does not exist";
+  EXPECT_FALSE(decoded({0, 1, 0, kMaxThreads, 0})) << "too many siblings";
+  EXPECT_FALSE(decoded({0, 0, 1, 16, 0})) << "a location of no bytes";
+  EXPECT_FALSE(decoded({0, 0, 1, 16, 3})) << "a location of 3 bytes";
+  EXPECT_FALSE(decoded({0, 0, 1, 16, 32})) << "a location of 32 bytes";
+  EXPECT_FALSE(decoded({0, 0, 0, 0, 4})) << "a source before the first step";
+  EXPECT_FALSE(decoded({0, 0, 0, 0x80})) << "a number that does not end";
+  EXPECT_FALSE(decoded({0, 0, 0, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 2})) << "a number of 65 bits";
+}
+
+TEST(ReplayFormat, CountsBeyondTheLimitsAreRefused) {
+  const auto then_zeros = [](TokenBytes bytes) {
+    bytes.resize(1000);
+    return bytes;
+  };
+  EXPECT_TRUE(decoded(then_zeros({0, kMaxThreads - 1})));
+  EXPECT_FALSE(decoded(then_zeros({0, kMaxThreads})));
+  EXPECT_TRUE(decoded(then_zeros({2, 0x80, 2}))) << "256 bytes of input";
+  EXPECT_FALSE(decoded(then_zeros({2, 0x81, 2})));
+}
+
+RC_GTEST_PROP(ReplayFormatProperty, DecodesWhatItEncoded, ()) {
+  const Replay replay = any_replay();
+  const bool is_same = decoded(encoded(replay)) == replay;
+  RC_ASSERT(is_same);
+}
+
+RC_GTEST_PROP(ReplayFormatProperty, DamagedBytesAreRefusedOrNameOnlyThreadsAndStepsThatExist, ()) {
+  TokenBytes bytes{0, 2, 0, 0, 0, 1, 1, 16, 8, 0, 7, 14, 4, 27, 2};
+  for (int count = pick(1, 2); count > 0; --count) bytes[pick<std::size_t>(0, 14)] = pick<std::uint8_t>(0, 40);
+  if (pick<bool>(0, 1)) bytes[pick<std::size_t>(0, 14)] |= 0x80U;
+  const std::optional<Replay> replay = decoded(bytes);
+  RC_TAG(replay ? "accepted" : "refused");
+  if (!replay) return;
+  EventId id = 0;
+  for (const auto& [thread, decision] : replay->recording.steps) {
+    RC_ASSERT((thread <= replay->assumptions->threads.size() && decision.variant <= 1));
+    RC_ASSERT((decision.source >= kNoEvent && decision.source < id));
+    ++id;
+  }
+}
+
+}  // namespace
+}  // namespace fencepost::checker
