@@ -5,7 +5,6 @@ The programs come from generator.py. $CXX and $CC reach the command unchanged.
 
 import argparse
 import json
-import random
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,6 @@ from pathlib import Path
 from generator import Case, generate, program
 
 SECONDS_ALLOWED = 60
-SHARE_IN_C = 0.25
 
 
 def result_of(fencepost: str, built: Path, case: Case) -> str:
@@ -44,12 +42,6 @@ def count_failures(fencepost: str, source: Path, level: str, cases: list[Case]) 
     return failures
 
 
-def by_language(seed: int, cases: list[Case]) -> dict[str, list[Case]]:
-    rng = random.Random(seed)
-    suffixes = ["c" if not case.subject.needs_cpp and rng.random() < SHARE_IN_C else "cpp" for case in cases]
-    return {suffix: [case for case, its in zip(cases, suffixes) if its == suffix] for suffix in sorted(set(suffixes))}
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fencepost")
@@ -67,9 +59,10 @@ def main() -> int:
         for seed in range(arguments.seed, arguments.seed + arguments.seeds):
             cases = generate(seed)[:: arguments.every]
             checked += cases
-            for suffix, its_cases in by_language(seed, cases).items():
+            for language in sorted({case.subject.language for case in cases}):
+                source = folder / f"seed{seed}_{language}.{language}"
+                its_cases = [case for case in cases if case.subject.language == language]
                 for level in arguments.levels:
-                    source = folder / f"seed{seed}_{suffix}.{suffix}"
                     failures += count_failures(arguments.fencepost, source, level, its_cases)
     racy = sum(case.expected != "verified" for case in checked)
     operations = {case.subject.operation.name for case in checked}

@@ -12,6 +12,8 @@ from string import Template
 from operations import OPERATIONS, Effect, Operation
 from places import PLACES, Place
 
+SHARE_IN_C = 0.3
+
 
 @dataclass(frozen=True)
 class Ordering:
@@ -60,10 +62,7 @@ class Subject:
     shape: str
     place: Place
     operation: Operation
-
-    @property
-    def needs_cpp(self) -> bool:
-        return self.place.needs_cpp or self.operation.needs_cpp
+    language: str  # As the suffix of a file.
 
 
 @dataclass(frozen=True)
@@ -83,14 +82,24 @@ class Case:
 
 def subjects(rng: random.Random) -> Iterator[Subject]:
     """Each operation on some place, and each shape of place both read and written."""
+
+    def in_either_language(shape: str, place: Place, operation: Operation) -> Subject:
+        is_c = not place.needs_cpp and not operation.needs_cpp and rng.random() < SHARE_IN_C
+        return Subject(shape, place, operation, "c" if is_c else "cpp")
+
     for operation in OPERATIONS:
         places = [(shape, make(rng)) for shape, make in PLACES.items()]
-        yield Subject(*rng.choice([pair for pair in places if operation.suits(pair[1])]), operation)
+        yield in_either_language(*rng.choice([pair for pair in places if operation.suits(pair[1])]), operation)
     for shape, make in PLACES.items():
         for effect in (Effect.READS, Effect.WRITES):
             place = make(rng)
             operations = [each for each in OPERATIONS if each.effect is effect and each.suits(place)]
-            yield Subject(shape, place, rng.choice(operations))
+            yield in_either_language(shape, place, rng.choice(operations))
+    # In C++, Clang copies a structure before it passes it. Only in C does the call itself read the shared object.
+    calls = [each for each in OPERATIONS if each.name in ("argument", "argument on the stack")]
+    for shape in ("odd size", "small structure", "large structure"):
+        for operation in calls:
+            yield Subject(shape, PLACES[shape](rng), operation, "c")
 
 
 def probes(rng: random.Random, subject: Subject) -> Iterator[Probe]:

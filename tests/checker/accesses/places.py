@@ -50,7 +50,7 @@ WIDE_NUMBERS = [
     Type("typedef _Complex double Value@;"),
     Type("typedef _Complex long double Value@;", "sizeof(long double) + LONG_DOUBLE_BYTES - 1"),
 ]
-ODD_SIZES = [structure(f"char last[{size}];") for size in (3, 5, 6, 7, 9, 11, 12, 15, 17)] + [
+ODD_SIZES = [structure(f"char last[{size}];") for size in (3, 5, 6, 7, 9, 11, 12, 15, 17, 33)] + [
     structure("short last[3];"),
     structure("int last[3];"),
     structure("float last[3];"),
@@ -71,9 +71,10 @@ SMALL_STRUCTURES = [
         "float last[4];",
     )
 ]
+# x86-64 passes these on the stack, and they are aligned as it is, so no temporary copy is needed.
 LARGE_STRUCTURES = [
     structure(members)
-    for members in ("long last[3];", "double last[4];", "char last[33];", "long first[8]; char last;", "int last[75];")
+    for members in ("long last[3];", "double last[4];", "long first[8]; char last;", "long last[40];")
 ]
 PACKED_STRUCTURES = [
     structure(members, PACKED)
