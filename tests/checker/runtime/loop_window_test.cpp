@@ -1,6 +1,7 @@
 #include "models/checker/runtime/loops/loop_window.hpp"
 
 #include <numeric>
+#include <ranges>
 
 #include "tests/checker/runtime/pick.hpp"
 #include "tests/checker/runtime/states.hpp"
@@ -125,9 +126,7 @@ RC_GTEST_PROP(LoopWindowProperty, TheLogHoldsEachByteWrittenOnceAndUndoesIt, ())
     }
     RC_ASSERT(next == begin + size);
   }
-  for (auto part = window.accesses.rbegin(); part != window.accesses.rend(); ++part) {
-    write_memory(part->address, part->size, part->old);
-  }
+  for (const LoggedAccess& part : std::views::reverse(window.accesses)) write_memory(part.address, part.size, part.old);
   RC_ASSERT(memory == before);
 }
 
