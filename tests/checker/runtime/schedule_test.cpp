@@ -97,6 +97,9 @@ TEST(ReplayFormat, MalformedBytesAreRefused) {
   EXPECT_FALSE(decoded({0, 0, 0, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 2})) << "a number of 65 bits";
 }
 
+// Both are the first child of main. The list keeps only one, so the step's thread 2 would not be in it.
+TEST(ReplayFormat, AThreadThatIsListedTwiceIsRefused) { EXPECT_FALSE(decoded({0, 2, 0, 0, 0, 0, 0, 2})); }
+
 TEST(ReplayFormat, CountsBeyondTheLimitsAreRefused) {
   const auto then_zeros = [](TokenBytes bytes) {
     bytes.resize(1000);
