@@ -105,8 +105,13 @@ TEST(ReplayFormat, CountsBeyondTheLimitsAreRefused) {
     bytes.resize(1000);
     return bytes;
   };
-  EXPECT_TRUE(decoded(then_zeros({0, kMaxThreads - 1})));
-  EXPECT_FALSE(decoded(then_zeros({0, kMaxThreads})));
+  const auto children_of_main = [](std::uint8_t count) {
+    TokenBytes bytes{0, count};
+    for (std::uint8_t birth = 0; birth < count; ++birth) bytes.insert(bytes.end(), {0, birth});
+    return bytes;
+  };
+  EXPECT_TRUE(decoded(then_zeros(children_of_main(kMaxThreads - 1))));
+  EXPECT_FALSE(decoded(then_zeros(children_of_main(kMaxThreads))));
   EXPECT_TRUE(decoded(then_zeros({2, 0x80, 2}))) << "256 bytes of input";
   EXPECT_FALSE(decoded(then_zeros({2, 0x81, 2})));
 }
