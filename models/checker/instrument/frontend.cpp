@@ -1,4 +1,4 @@
-// The two things that must be done before there is IR. Clang loads this with -fplugin.
+// What must be done before there is IR. Clang loads this with -fplugin.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "models/checker/abi/hooks.hpp"
+#include "models/checker/instrument/bit_fields.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -47,14 +48,17 @@ class VersionCheck final : public clang::PPCallbacks {
   const clang::Preprocessor& preprocessor_;
 };
 
+// Prepares each class as it is completed.
+//
 // A library declares std::string an `extern template`, so that its members come from the shared library, where no
 // access is seen. This takes that back: they are compiled into the program like those of any other container.
-class StringInstantiator final : public clang::ASTConsumer {
+class Preparer final : public clang::ASTConsumer {
  public:
-  explicit StringInstantiator(clang::CompilerInstance& compiler) : compiler_(compiler) {}
+  explicit Preparer(clang::CompilerInstance& compiler) : compiler_(compiler) {}
 
-  // The classes inside a string count as well.
   void HandleTagDeclDefinition(clang::TagDecl* declaration) override {
+    if (auto* record = llvm::dyn_cast<clang::RecordDecl>(declaration)) annotate_bit_field_runs(*record);
+    // The classes inside a string count as well.
     const auto* type = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
     const clang::DeclContext* outer = declaration->getParent()->isRecord() ? declaration->getParent() : declaration;
     const auto* string = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(outer);
@@ -88,7 +92,7 @@ class Frontend final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<VersionCheck>(compiler.getPreprocessor()));
-    return std::make_unique<StringInstantiator>(compiler);
+    return std::make_unique<Preparer>(compiler);
   }
   bool ParseArgs(const clang::CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override {
     return true;

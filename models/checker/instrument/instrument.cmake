@@ -32,8 +32,10 @@ else()
   target_include_directories(fencepost_instrument SYSTEM PRIVATE "${LLVM_INCLUDE_DIRS}")
   target_compile_options(fencepost_instrument PRIVATE ${pass_options})
   # Clang's headers and LLVM's take long to compile, so each set is read once.
-  set_source_files_properties("${CMAKE_CURRENT_LIST_DIR}/frontend.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  set_target_properties(fencepost_instrument PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  set_source_files_properties(${pass_sources} PROPERTIES UNITY_GROUP pass)
+  set_source_files_properties("${CMAKE_CURRENT_LIST_DIR}/frontend.cpp" "${CMAKE_CURRENT_LIST_DIR}/bit_field_runs.cpp"
+                              PROPERTIES UNITY_GROUP frontend)
+  set_target_properties(fencepost_instrument PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${support}")
 endif()
 install(FILES "${FENCEPOST_PLUGIN}" DESTINATION "${support}")

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "models/checker/instrument/bit_fields.hpp"
 #include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/steps.hpp"
 
@@ -33,9 +34,34 @@ bool stores_vptr(const llvm::StoreInst& store) {
   return value->getType()->isPointerTy() && value->stripInBoundsConstantOffsets()->getName().starts_with("_ZTV");
 }
 
+void mark_load_or_store(llvm::Instruction& access, ByteRun bit_fields) {
+  llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
+  auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
+  const llvm::StringRef kind = store != nullptr ? kWriteKind : "";
+  if (bit_fields.address != nullptr)
+    return add_marker(access, bit_fields.address, Builder(&access).getInt64(bit_fields.size), kind);
+  if (store != nullptr && stores_vptr(*store)) return add_marker(access, address, store->getValueOperand(), kVptrKind);
+  add_marker(access, address, size_of(access, llvm::getLoadStoreType(&access)), kind);
+}
+
+// To copy an object, Clang also reads its tail padding, where a derived class may keep a member. The source reads only
+// up to the end of the last field, which is listed as an offset, a size and a type.
+llvm::Value* length_read(llvm::MemTransferInst& copy) {
+  const llvm::MDNode* fields = copy.getMetadata(llvm::LLVMContext::MD_tbaa_struct);
+  if (fields == nullptr || fields->getNumOperands() == 0) return copy.getLength();
+  std::uint64_t end = 0;
+  const auto number = [&](unsigned index) {
+    return llvm::mdconst::extract<llvm::ConstantInt>(fields->getOperand(index))->getZExtValue();
+  };
+  for (unsigned index = 0; index < fields->getNumOperands(); index += 3)
+    end = std::max(end, number(index) + number(index + 1));
+  const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy.getLength());
+  return length != nullptr && end < length->getZExtValue() ? Builder(&copy).getInt64(end) : copy.getLength();
+}
+
 void mark_call(llvm::CallBase& call) {
   if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
-    add_marker(call, copy->getRawSource(), copy->getLength());
+    add_marker(call, copy->getRawSource(), length_read(*copy));
   if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
     add_marker(call, fill->getRawDest(), fill->getLength(), kWriteKind);
   }
@@ -64,24 +90,22 @@ bool could_be_atomic(llvm::Instruction& access) {
 }
 
 void mark_accesses(llvm::Function& function) {
-  if (function.hasFnAttribute(kUnannounced)) return;
+  const auto bit_field_runs = resolve_member_addresses(function);
   llvm::DenseSet<const llvm::Value*> promotable;
   for (llvm::Instruction& instruction : function.getEntryBlock()) {
     const auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (local != nullptr && llvm::isAllocaPromotable(local)) promotable.insert(local);
   }
+  const bool is_announced = !function.hasFnAttribute(kUnannounced);
   for (llvm::Instruction* instruction : instructions_of(function)) {
-    if (uses_another_address_space(*instruction) || could_be_atomic(*instruction)) continue;
-    if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) mark_call(*call);
-    llvm::Value* address = llvm::getLoadStorePointerOperand(instruction);
-    if (address == nullptr || promotable.contains(address)) continue;
-    auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
-    if (store != nullptr && stores_vptr(*store)) {
-      add_marker(*store, address, store->getValueOperand(), kVptrKind);
-    } else {
-      add_marker(*instruction, address, size_of(*instruction, llvm::getLoadStoreType(instruction)),
-                 store != nullptr ? kWriteKind : "");
+    if (is_announced && !uses_another_address_space(*instruction) && !could_be_atomic(*instruction)) {
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) mark_call(*call);
+      const llvm::Value* address = llvm::getLoadStorePointerOperand(instruction);
+      if (address != nullptr && !promotable.contains(address))
+        mark_load_or_store(*instruction, bit_field_runs.lookup(address));
     }
+    // Types were needed only for the markers. Nothing may be built on the promise of strict aliasing.
+    instruction->setAAMetadata(llvm::AAMDNodes());
   }
 }
 

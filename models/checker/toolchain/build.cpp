@@ -52,7 +52,8 @@ Finished run_clang(const std::filesystem::path& source, Words& flags, const Word
 
 void compile(const BuildRequest& request, const std::filesystem::path& source, const std::filesystem::path& object) {
   const std::string plugin = support_folder() / "libfencepost_instrument.so";
-  // Counterexamples are explained from the debug information, and call sites told apart by their frames.
+  // Counterexamples are explained from the debug information, and call sites told apart by their frames. With strict
+  // aliasing, Clang tells the pass the types of accesses.
   Words job{"-fplugin=" + plugin,
             "-fpass-plugin=" + plugin,
             "-Xclang",
@@ -60,6 +61,7 @@ void compile(const BuildRequest& request, const std::filesystem::path& source, c
             "-g",
             "-fno-omit-frame-pointer",
             "-fasynchronous-unwind-tables",
+            "-fstrict-aliasing",
             "-c",
             "-o",
             object};

@@ -16,4 +16,7 @@ fencepost_test(checker unit litmus_long COMMAND ${litmus} --every=10 "${command}
 fencepost_test(checker unit programs COMMAND ${programs} "${folder}/pairs/exchange_spin_lock.cpp"
                                              "${folder}/pairs/thread_local_buffers.cpp" "${folder}/pairs/returned_structure.c"
                                              "${folder}/pairs/cpp20_waits.cpp")
+set(accesses /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/../accesses/accesses_test.py" "${command}" --levels=2)
+fencepost_test(checker unit generated_accesses COMMAND ${accesses} --every=11)
+fencepost_test(checker unit generated_accesses_long COMMAND ${accesses} DEEP)
 fencepost_test(checker unit programs_long COMMAND ${programs} ${all_programs} DEEP)

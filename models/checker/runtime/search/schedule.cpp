@@ -58,6 +58,7 @@ std::optional<Recording> decode(const Schedule& schedule, SearchAssumptions& ass
   for (std::uint64_t i = 1; i < threads; ++i) {
     assumptions.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});
   }
+  malformed |= assumptions.threads.size() + 1 < threads;  // One was listed twice.
   for (std::uint64_t count = take(SearchAssumptions::kMaxMixedSizeWords + 1); count > 0 && !malformed; --count) {
     const MixedSizeWord word{take(~Address{0}), take(sizeof(Value) + 1)};
     malformed |= !std::has_single_bit(word.size);
