@@ -101,11 +101,14 @@ void time_lengths(RatioTable& table, const checker::ScratchFolder& scratch) {
 
 void time_small_program(RatioTable& table, const checker::ScratchFolder& scratch) {
   const std::string source = kPrograms / "pairs/fence_publication.cpp";
-  const std::vector<double> times =
-      best_times({{FENCEPOST_COMMAND, "check", source, "--", "-DFIXED"},
-                  {"g++", "-std=gnu++20", "-O1", "-g", "-DFIXED", source, "-o", scratch / "plain"}},
-                 7);
+  const auto plain_build = [&](const std::string& compiler) {
+    return Command{compiler, "-std=gnu++20", "-O1", "-g", "-DFIXED", source, "-o", scratch / "plain"};
+  };
+  const std::vector<double> times = best_times(
+      {{FENCEPOST_COMMAND, "check", source, "--", "-DFIXED"}, plain_build("g++"), plain_build(FENCEPOST_CLANG "++")},
+      7);
   table.add("a small program with <thread>", "g++ -O1 -g, plus 50 ms", times[0], times[1] + 50, 1, "ms");
+  table.add("a small program with <thread>", "clang++ -O1 -g, plus 100 ms", times[0], times[2] + 100, 1, "ms");
 }
 
 }  // namespace
