@@ -70,8 +70,8 @@ Halves __fencepost_volatile_load(void* at, AtomicForm form);
 void __fencepost_volatile_store(void* at, AtomicForm form, Halves value);
 
 // The standard library's waits, by the standard's wording: see instrument/summaries.cpp.
-/// `order` is a std::memory_order.
-void __fencepost_atomic_wait(void* at, std::size_t size, Halves old, int order);
+/// `order` is a std::memory_order. Only the bits of `compared` count: the others are padding.
+void __fencepost_atomic_wait(void* at, std::size_t size, Halves old, int order, const Halves* compared);
 void __fencepost_notify_one(void* at);
 void __fencepost_notify_all(void* at);
 /// Marks the loop that calls it as a blocking wait, whose being stuck is a deadlock rather than a livelock.

@@ -1,6 +1,8 @@
 // What must be done before there is IR. Clang loads this with -fplugin.
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/Builtins.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
@@ -48,7 +50,25 @@ class VersionCheck final : public clang::PPCallbacks {
   const clang::Preprocessor& preprocessor_;
 };
 
-// Prepares each class as it is completed.
+// Makes __has_builtin true of what headers/fencepost_gcc.h defines. The number is never used, since a macro comes
+// first.
+class GccBuiltins final : public clang::PPCallbacks {
+ public:
+  void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*directive*/) override {
+    clang::IdentifierInfo& word = *name.getIdentifierInfo();
+    if (word.isStr("__builtin_clear_padding")) word.setBuiltinID(clang::Builtin::BI__builtin_launder);
+  }
+};
+
+// The pass recognises bit-fields by the debug information, so no function may go without.
+void keep_debug_information(clang::Decl& declaration) {
+  if (llvm::isa<clang::FunctionDecl>(declaration)) declaration.dropAttr<clang::NoDebugAttr>();
+  if (const auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
+    for (clang::Decl* inner : scope->noload_decls()) keep_debug_information(*inner);
+  }
+}
+
+// Prepares each declaration as it is completed.
 //
 // A library declares std::string an `extern template`, so that its members come from the shared library, where no
 // access is seen. This takes that back: they are compiled into the program like those of any other container.
@@ -66,7 +86,13 @@ class Preparer final : public clang::ASTConsumer {
     if (string->isInStdNamespace() && string->getName() == "basic_string") strings_.push_back(type);
   }
 
+  // A lambda at file scope is no top-level declaration.
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    keep_debug_information(*context.getTranslationUnitDecl());
+  }
+
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) keep_debug_information(*declaration);
     if (!group.isSingleDecl() || !llvm::isa<clang::NamespaceDecl>(group.getSingleDecl())) return true;
     // Asking for a member may define another kind of string.
     for (const clang::CXXRecordDecl* type : std::vector(strings_)) {
@@ -92,6 +118,7 @@ class Frontend final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<VersionCheck>(compiler.getPreprocessor()));
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<GccBuiltins>());
     return std::make_unique<Preparer>(compiler);
   }
   bool ParseArgs(const clang::CompilerInstance& /*compiler*/, const std::vector<std::string>& /*words*/) override {

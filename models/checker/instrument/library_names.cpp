@@ -1,27 +1,11 @@
 #include "models/checker/instrument/library_names.hpp"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/BinaryFormat/Dwarf.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
 
 namespace fencepost::checker {
 namespace {
-
-// Sees through typedefs and qualifiers, and if asked through a reference.
-const llvm::DIType* parameter_type(const llvm::Function& function, unsigned parameter, bool referred_to) {
-  const auto types = function.getSubprogram()->getType()->getTypeArray();  // The result comes first.
-  const llvm::DIType* type = parameter + 1 < types.size() ? types[parameter + 1] : nullptr;
-  while (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
-    const auto tag = derived->getTag();
-    const bool is_reference =
-        tag == llvm::dwarf::DW_TAG_reference_type || tag == llvm::dwarf::DW_TAG_rvalue_reference_type;
-    if (is_reference ? !referred_to : derived->getSizeInBits() != 0) break;
-    type = derived->getBaseType();
-  }
-  return type;
-}
 
 llvm::Function* defined_callee(llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
@@ -56,6 +40,20 @@ std::vector<std::pair<llvm::CallBase*, LibraryName>> library_calls_in(llvm::Func
 std::optional<TimeOrigin> clock_named_in(llvm::StringRef name) {
   if (name.contains("steady_clock")) return TimeOrigin::kSteadyClock;
   return name.contains("system_clock") ? std::optional(TimeOrigin::kSystemClock) : std::nullopt;
+}
+
+const llvm::DIType* without_aliases(const llvm::DIType* type) {
+  // A pointer or a reference is a derived type too, and has a size of its own.
+  while (llvm::isa_and_present<llvm::DIDerivedType>(type) && type->getSizeInBits() == 0)
+    type = llvm::cast<llvm::DIDerivedType>(type)->getBaseType();
+  return type;
+}
+
+const llvm::DIType* parameter_type(const llvm::Function& function, unsigned parameter, bool referred_to) {
+  const auto types = function.getSubprogram()->getType()->getTypeArray();  // The result comes first.
+  const llvm::DIType* type = without_aliases(parameter + 1 < types.size() ? types[parameter + 1] : nullptr);
+  const auto* indirect = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type);
+  return referred_to && indirect != nullptr ? without_aliases(indirect->getBaseType()) : type;
 }
 
 std::uint64_t parameter_size(const llvm::Function& function, unsigned parameter) {

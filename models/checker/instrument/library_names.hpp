@@ -1,6 +1,7 @@
 // What the debug information says of a function of the standard library.
 #pragma once
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstrTypes.h>
 
 #include <optional>
@@ -32,7 +33,14 @@ std::vector<std::pair<llvm::CallBase*, LibraryName>> library_calls_in(llvm::Func
 /// The standard clock that a mangled or demangled name mentions, if any.
 std::optional<TimeOrigin> clock_named_in(llvm::StringRef name);
 
-/// In bytes. Parameters count as in the source, where `this` is number 0.
+/// Sees through typedefs and qualifiers.
+const llvm::DIType* without_aliases(const llvm::DIType* type);
+
+/// Without aliases, and if asked seen through a pointer or reference. Parameters count as in the source, where `this`
+/// is number 0.
+const llvm::DIType* parameter_type(const llvm::Function& function, unsigned parameter, bool referred_to);
+
+/// In bytes.
 std::uint64_t parameter_size(const llvm::Function& function, unsigned parameter);
 
 /// The `bool operator()()` of a parameter's class, if the function calls it, however indirectly.

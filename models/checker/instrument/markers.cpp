@@ -98,11 +98,13 @@ void mark_accesses(llvm::Function& function) {
   }
   const bool is_announced = !function.hasFnAttribute(kUnannounced);
   for (llvm::Instruction* instruction : instructions_of(function)) {
-    if (is_announced && !uses_another_address_space(*instruction) && !could_be_atomic(*instruction)) {
+    const llvm::Value* address = llvm::getLoadStorePointerOperand(instruction);
+    const ByteRun run = bit_field_runs.lookup(address);
+    // A part of a run of bit-fields is no atomic object, even if it is volatile.
+    if (is_announced && !instruction->hasMetadata(kUnannounced) && !uses_another_address_space(*instruction) &&
+        (!could_be_atomic(*instruction) || run.address != nullptr)) {
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) mark_call(*call);
-      const llvm::Value* address = llvm::getLoadStorePointerOperand(instruction);
-      if (address != nullptr && !promotable.contains(address))
-        mark_load_or_store(*instruction, bit_field_runs.lookup(address));
+      if (address != nullptr && !promotable.contains(address)) mark_load_or_store(*instruction, run);
     }
     // Types were needed only for the markers. Nothing may be built on the promise of strict aliasing.
     instruction->setAAMetadata(llvm::AAMDNodes());

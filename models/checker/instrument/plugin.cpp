@@ -49,6 +49,9 @@ void add_instrumented_mark(llvm::Module& module) {
                                                        text, "fencepost.mark")});
 }
 
+// Decides which of LLVM's passes may run. When we are done, none of Clang's own optimizations does.
+enum class Stage : std::uint8_t { kBeforeMarkers, kWithMarkers, kDone };
+
 class Instrument : public llvm::PassInfoMixin<Instrument> {
  public:
   explicit Instrument(llvm::PassBuilder& builder) : builder_(builder) {}
@@ -62,6 +65,12 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
       if (llvm::Error error = builder_.parsePassPipeline(passes, pipeline)) llvm::report_fatal_error(std::move(error));
       passes.run(module, analyses);
     };
+    // Splitting coroutines would end by simplifying branches, which may hoist a load out of one.
+    const auto stage = std::make_shared<Stage>(Stage::kBeforeMarkers);
+    builder_.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
+        [stage](llvm::StringRef pass, const llvm::Any& /*unit*/) {
+          return *stage == Stage::kBeforeMarkers ? pass != "SimplifyCFGPass" : *stage == Stage::kWithMarkers;
+        });
     for_each_body(module, summarize_library);
     for_each_body(module, redirect_library_calls);
     for (llvm::Function& function : module) withdraw_promises(function);
@@ -71,6 +80,7 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
     flag_file_scope_assembly(module);
     for_each_body(module, replace_atomics);
     for_each_body(module, mark_accesses);
+    *stage = Stage::kWithMarkers;
     run_passes(kInlineAndPromote);
     for_each_body(module, announce_accesses);
     run_passes(kPruneDeadValues);
@@ -78,8 +88,7 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
     record_frames(module);
     for_each_body(module, leave_as_it_is);
     add_instrumented_mark(module);
-    builder_.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
-        [](llvm::StringRef /*pass*/, const llvm::Any& /*unit*/) { return false; });
+    *stage = Stage::kDone;
     return llvm::PreservedAnalyses::none();
   }
 

@@ -1,5 +1,6 @@
 // Clang promises LLVM that the program has no undefined behaviour, and passes on the source's own promises, such as
 // [[gnu::pure]]. Those are among the things that are being checked, so nothing may be built on them.
+#include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
@@ -12,6 +13,35 @@ constexpr std::array kPromises = {llvm::Attribute::Memory,       llvm::Attribute
                                   llvm::Attribute::MustProgress, llvm::Attribute::Speculatable,
                                   llvm::Attribute::AllocKind,    llvm::Attribute::Builtin};
 
+// Of parameters and results.
+llvm::AttributeMask value_promises() {
+  llvm::AttributeMask mask;
+  for (const auto promise : {llvm::Attribute::NonNull, llvm::Attribute::NoUndef, llvm::Attribute::NoAlias,
+                             llvm::Attribute::Dereferenceable, llvm::Attribute::DereferenceableOrNull}) {
+    mask.addAttribute(promise);
+  }
+  return mask;
+}
+
+void remove_promises(auto& function_or_call) {
+  static const llvm::AttributeMask kOfValues = value_promises();
+  for (const auto promise : kPromises) function_or_call.removeFnAttr(promise);
+  function_or_call.removeRetAttrs(kOfValues);
+  for (unsigned index = 0; index < function_or_call.arg_size(); ++index)
+    function_or_call.removeParamAttrs(index, kOfValues);
+}
+
+// Clang computes the operands of __builtin_assume, __builtin_constant_p and __builtin_object_size. The source does not.
+bool is_unevaluated(const llvm::Instruction& instruction, unsigned depth = 0) {
+  constexpr unsigned kDeepest = 8;
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+    return llvm::is_contained({llvm::Intrinsic::assume, llvm::Intrinsic::is_constant, llvm::Intrinsic::objectsize},
+                              call->getIntrinsicID());
+  }
+  return depth < kDeepest && !instruction.mayHaveSideEffects() && !llvm::isa<llvm::CallBase>(instruction) &&
+         instruction.hasOneUse() && is_unevaluated(*instruction.user_back(), depth + 1);
+}
+
 void trap_before(llvm::UnreachableInst& end) {
   const auto* last = llvm::dyn_cast_or_null<llvm::CallInst>(end.getPrevNode());
   if (last == nullptr || !last->doesNotReturn()) Builder(&end).CreateIntrinsic(llvm::Intrinsic::trap, {}, {});
@@ -21,19 +51,23 @@ void trap_before(llvm::UnreachableInst& end) {
 
 void withdraw_promises(llvm::Function& function) {
   if (function.isIntrinsic()) return;
-  for (const auto promise : kPromises) function.removeFnAttr(promise);
+  remove_promises(function);
   if (function.isDeclaration() || function.hasFnAttribute(llvm::Attribute::Naked)) return;
   function.removeFnAttr(llvm::Attribute::OptimizeNone);
   function.addFnAttr(llvm::Attribute::NullPointerIsValid);
   function.addFnAttr("no-builtins");
   for (llvm::Instruction* instruction : instructions_of(function)) {
+    if (llvm::isa<llvm::LoadInst>(instruction) && is_unevaluated(*instruction))
+      instruction->setMetadata(kUnannounced, llvm::MDNode::get(function.getContext(), {}));
+    if (!llvm::isa<llvm::GetElementPtrInst>(instruction)) instruction->dropPoisonGeneratingFlags();
+    instruction->dropPoisonGeneratingMetadata();
     if (llvm::isa<llvm::AssumeInst>(instruction)) {
       instruction->eraseFromParent();
     } else if (auto* end = llvm::dyn_cast<llvm::UnreachableInst>(instruction)) {
       trap_before(*end);
     } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);
                call && !llvm::isa<llvm::IntrinsicInst>(call)) {
-      for (const auto promise : kPromises) call->removeFnAttr(promise);
+      remove_promises(*call);
     }
   }
 }

@@ -5,7 +5,7 @@
 
 namespace fencepost::checker {
 
-/// The attribute of a function whose plain accesses are not to be announced.
+/// As an attribute of a function, or as metadata of one load: its plain accesses are not to be announced.
 inline constexpr llvm::StringRef kUnannounced = "fencepost-unannounced";
 
 /// Gives the standard library's waits bodies that follow the standard's wording. In summaries.cpp.

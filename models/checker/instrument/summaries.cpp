@@ -10,6 +10,7 @@
 
 #include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/library_names.hpp"
+#include "models/checker/instrument/padding.hpp"
 #include "models/checker/instrument/steps.hpp"
 
 namespace fencepost::checker {
@@ -62,8 +63,11 @@ void summarize_atomic(llvm::Function& function, const LibraryName& name, Builder
   llvm::Argument* order = function.arg_end() - 1;
   llvm::Value* memory = reassemble(builder, {function.arg_begin() + 1, order});
   const auto [low, high] = to_halves(builder, builder.CreateLoad(builder.getInt128Ty(), memory));
+  llvm::Module& module = *function.getParent();
+  llvm::Constant* bits = builder.getInt(value_bits(*parameter_type(function, 1, false), module).zextOrTrunc(128));
+  auto* compared = new llvm::GlobalVariable(module, bits->getType(), true, llvm::GlobalValue::PrivateLinkage, bits);
   call_hook(builder, "atomic_wait", Suspends::kYes, builder.getVoidTy(),
-            {object, builder.getInt64(size), low, high, order});
+            {object, builder.getInt64(size), low, high, order, compared});
   end_body(builder);
 }
 
@@ -135,12 +139,26 @@ void summarize_poll(llvm::Function& function, unsigned parameter, bool by_value,
   end_body(builder);
 }
 
+// GCC's __builtin_clear_padding: see headers/fencepost_gcc.h.
+void define_clear_padding(llvm::Function& function, Builder& builder) {
+  const llvm::APInt bits = value_bits(*parameter_type(function, 0, true), *function.getParent());
+  begin_body(function, builder);
+  for (unsigned offset = 0; offset < bits.getBitWidth() / 8; ++offset) {
+    const llvm::APInt kept = bits.extractBits(8, 8 * offset);
+    if (kept.isAllOnes()) continue;
+    llvm::Value* byte = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function.getArg(0), offset);
+    builder.CreateStore(builder.CreateAnd(builder.CreateLoad(builder.getInt8Ty(), byte), kept), byte);
+  }
+  end_body(builder);
+}
+
 }  // namespace
 
 void summarize_library(llvm::Function& function) {
+  Builder builder(function.getContext());
+  if (function.getName().starts_with("_Z25__fencepost_clear_paddingI")) return define_clear_padding(function, builder);
   const std::optional<LibraryName> name = library_name(function);
   if (!name) return;
-  Builder builder(function.getContext());
   if (name->scope.starts_with("atomic")) summarize_atomic(function, *name, builder);
   if (name->scope == "counting_semaphore") summarize_semaphore(function, *name, builder);
   // libstdc++ up to 15, and libc++. From 16 on, the former waits in an exported function, which the runtime models.

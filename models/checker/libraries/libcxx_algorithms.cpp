@@ -51,9 +51,7 @@ void std::__sort(Iterator first, Iterator last, Less /*less*/) {
   std::sort_heap(first, last);
 }
 
-#define FENCEPOST_SORT(T)                                                                                         \
-  template void std::__sort<std::__less<T>&, std::add_pointer_t<T>>(std::add_pointer_t<T>, std::add_pointer_t<T>, \
-                                                                    std::__less<T>&);
+#define FENCEPOST_SORT(T) template void std::__sort(std::add_pointer_t<T>, std::add_pointer_t<T>, std::__less<T>&);
 FENCEPOST_SORT(char)
 FENCEPOST_SORT(wchar_t)
 FENCEPOST_SORT(signed char)

@@ -66,7 +66,7 @@ void State::set_value() {
 void State::set_exception(exception_ptr error) {
   const lock_guard guard(__mut_);
   require_unsatisfied(*this);
-  __exception_ = error;
+  __exception_ = std::move(error);
   __state_ |= ready;
   __cv_.notify_all();
 }
@@ -81,7 +81,7 @@ void State::set_value_at_thread_exit() {
 void State::set_exception_at_thread_exit(exception_ptr error) {
   const lock_guard guard(__mut_);
   require_unsatisfied(*this);
-  __exception_ = error;
+  __exception_ = std::move(error);
   make_ready_at_thread_exit(this);
 }
 
@@ -130,8 +130,8 @@ std::promise<void>::~promise() {
 
 std::future<void> std::promise<void>::get_future() { return future<void>(&existing(__state_)); }
 void std::promise<void>::set_value() { existing(__state_).set_value(); }
-void std::promise<void>::set_exception(exception_ptr error) { existing(__state_).set_exception(error); }
+void std::promise<void>::set_exception(exception_ptr error) { existing(__state_).set_exception(std::move(error)); }
 void std::promise<void>::set_value_at_thread_exit() { existing(__state_).set_value_at_thread_exit(); }
 void std::promise<void>::set_exception_at_thread_exit(exception_ptr error) {
-  existing(__state_).set_exception_at_thread_exit(error);
+  existing(__state_).set_exception_at_thread_exit(std::move(error));
 }

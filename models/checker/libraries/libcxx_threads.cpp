@@ -16,7 +16,7 @@ std::__thread_specific_ptr<std::__thread_struct>& std::__thread_local_data() {
 
 // What a thread has to do at its exit is left to the runtime: see libcxx_futures.cpp.
 std::__thread_struct::__thread_struct() : __p_(nullptr) {}
-std::__thread_struct::~__thread_struct() = default;
+std::__thread_struct::~__thread_struct() { __p_ = nullptr; }
 
 void std::this_thread::sleep_for(const chrono::nanoseconds& length) {
   const timespec time{length.count() / nano::den, length.count() % nano::den};

@@ -11,6 +11,7 @@
 #include "models/checker/support/strings.hpp"
 #include "models/checker/toolchain/flags.hpp"
 #include "models/checker/toolchain/marks.hpp"
+#include "models/checker/toolchain/response_files.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -34,6 +35,7 @@ Language language_of(const std::filesystem::path& source) {
 // GCC has thousands and gains more with each release.
 Finished run_clang(const std::filesystem::path& source, Words& flags, const Words& job) {
   const Language language = language_of(source);
+  flags = with_response_files_read(flags);
   const Toolchain toolchain = describe_users_compiler(language, flags);
   for (;;) {
     Words command = our_clang(language);
@@ -87,6 +89,7 @@ Finished preprocess(const std::filesystem::path& source, Words flags) {
 
 Words parsing_flags(const std::filesystem::path& source, Words flags) {
   const auto sets_dialect = [](const std::string& flag) { return flag.starts_with("-f") || flag.starts_with("-m"); };
+  flags = with_response_files_read(flags);
   // A dry run, to lose GCC's own flags.
   if (std::ranges::any_of(flags, sets_dialect)) run_clang(source, flags, {"-###"});
   flags = language_flags(language_of(source), flags, {});
@@ -112,6 +115,9 @@ void build(const BuildRequest& request) {
   // The runtime comes before the C library, whose start-up function it replaces.
   command += {support_folder() / "libfencepost_runtime.so", "-Xlinker", "-rpath", "-Xlinker", support_folder()};
   command += request.flags;
+  // The runtime takes over the C++ library's functions by name, which it can do only in a shared library.
+  std::erase_if(command,
+                [](const std::string& word) { return word == "-static-libstdc++" || word == "-static-libgcc"; });
   command += {support_folder() / "libfencepost_libraries.a",
               "-w",
               "-fno-sanitize=all",

@@ -22,14 +22,15 @@ bool takes_a_word(std::string_view flag) {
   return std::ranges::count(kFlags, flag) != 0;
 }
 
-// Other instrumentation, other debug information, other forms of diagnostics, and what only the linker reads.
+// Other instrumentation and tuning, other debug information, other forms of diagnostics, and what only the linker
+// reads.
 bool is_left_out(const std::string& flag, Language language) {
   if (flag.starts_with("-std=")) return has(flag, "++") == (language == Language::kC);
   if (!flag.starts_with('-'))
     return flag.ends_with(".o") || flag.ends_with(".a") || flag.ends_with(".so") || has(flag, ".so.");
   return flag == "-p" || flag == "-pg" ||
          starts_with_any(flag, {"-O", "-g", "-fsanitize", "-flto", "-fprofile", "-ftest-coverage", "-fcoverage",
-                                "--coverage", "-finstrument-functions", "-fsplit-stack", "-fdiagnostics-",
+                                "--coverage", "-finstrument-functions", "-fsplit-stack", "-mtune=", "-fdiagnostics-",
                                 "-fcolor-diagnostics", "-fmessage-length"});
 }
 
@@ -65,6 +66,7 @@ Words language_flags(Language language, const Words& users, const Toolchain& too
   // A local variable that is read before it is written must hold the same in every execution.
   Words flags{language == Language::kC ? "-std=gnu17" : "-std=gnu++20", "-pthread", "-ftrivial-auto-var-init=pattern",
               "-isystem", support_folder() / "headers"};
+  if (!toolchain.is_clang) flags += {"-include", support_folder() / "headers/fencepost_gcc.h"};
   std::string_view level = "-O0";
   Words all = users;
   all += toolchain.flags;
@@ -80,7 +82,9 @@ Words language_flags(Language language, const Words& users, const Toolchain& too
   // The macros come first, so that the user's own -D and -U win.
   Words command = optimization_flags(level);
   command += flags;
-  return command += {"-Qunused-arguments", toolchain.is_clang ? "-Wno-atomic-alignment" : "-Wno-everything"};
+  // An assumption is not evaluated, but Clang's code for one would be.
+  return command +=
+         {"-fno-assumptions", "-Qunused-arguments", toolchain.is_clang ? "-Wno-atomic-alignment" : "-Wno-everything"};
 }
 
 Words take_rejected_flags(Words& flags, std::string_view diagnostics) {

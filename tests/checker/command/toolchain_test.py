@@ -24,6 +24,8 @@ ONLY_GCC = [
     "-fno-tree-vrp",
     "-fconcepts-diagnostics-depth=2",
     "-fipa-pta",
+    "-mtune=intel",
+    "-static-libstdc++",
     "-Wlogical-op",
     "-Werror",
     "-fdiagnostics-color=always",
@@ -45,11 +47,12 @@ def macros_of(program: Path, *flags: str) -> dict[str, str]:
 
 class Macros(unittest.TestCase):
     def test_are_those_of_an_ordinary_build(self) -> None:
-        """Fails to compile if a macro that an instrumented build is apt to change is set otherwise than Clang sets it."""
-        watched = """__OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__ __FAST_MATH__ __PIE__ __SANITIZE_THREAD__ _FORTIFY_SOURCE
-            __USE_FORTIFY_LEVEL __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 _GLIBCXX_EXTERN_TEMPLATE _GLIBCXX_USE_POSIX_SEMAPHORE
-            _GLIBCXX_TSAN no_sanitize __atomic_compare_exchange_n __builtin_memcpy""".split()
-        for flags in ([], ["-O0"], ["-O2", "-D_FORTIFY_SOURCE=2"], ["-Os"], ["-Ofast"]):
+        """Fails to compile if a macro that instrumenting is apt to change is set otherwise than Clang sets it."""
+        watched = """__OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__ __FAST_MATH__ __PIE__ __SANITIZE_THREAD__
+            _FORTIFY_SOURCE __USE_FORTIFY_LEVEL __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 _GLIBCXX_EXTERN_TEMPLATE
+            _GLIBCXX_USE_POSIX_SEMAPHORE _GLIBCXX_TSAN no_sanitize __atomic_compare_exchange_n
+            __builtin_memcpy""".split()
+        for flags in map(str.split, ["", "-O0", "-O2 -D_FORTIFY_SOURCE=2", "-Os", "-Ofast"]):
             ordinary = macros_of(source(HEADERS), *flags)
             wrong = [
                 f"{n} - 0 != ({ordinary[n] or 0}) || !defined {n}" if n in ordinary else f"defined {n}" for n in watched
@@ -84,6 +87,33 @@ class UsersCompiler(unittest.TestCase):
         self.assertEqual(run("check", program, "--", *ONLY_GCC).returncode, VERIFIED)
         launched = run("launch", "--", "g++", *ONLY_GCC, "-o", program.with_suffix(".o"), "-c", program)
         self.assertEqual((launched.returncode, launched.stderr), (0, ""))
+
+    def test_flags_may_be_in_a_response_file(self) -> None:
+        inner = source("""-fipa-pta\r\n-DTEXT='"a $b"' -DSIZE=1\\ +\\ 4\r\n""", "inner flags")
+        outer = source(f'"@{inner}"', "outer")
+        program = source("static_assert(sizeof TEXT == SIZE);\nint main() {}\n")
+        self.assertEqual(run("check", program, "--", f"@{outer}").returncode, VERIFIED)
+        inner.write_text(f'"@{outer}"')
+        self.assertIn("includes itself", self.refusal("check", program, "--", f"@{outer}"))
+
+    def test_gccs_way_to_clear_padding_is_there(self) -> None:
+        program = source(
+            """#include <cassert>
+            #include <cstring>
+            #if !__has_builtin(__builtin_clear_padding)
+            #error
+            #endif
+            struct Base { char c; short s; };
+            struct Padded : Base { unsigned char bits : 3; union { char small; short large; } either; Base more[2]; };
+            int main() {
+              Padded object;
+              std::memset(&object, 0xff, sizeof object);
+              __builtin_clear_padding(&object);
+              const unsigned char right[] = {255, 0, 255, 255, 7, 0, 255, 255, 255, 0, 255, 255, 255, 0, 255, 255};
+              assert(sizeof object == sizeof right && std::memcmp(&object, right, sizeof right) == 0);
+            }"""
+        )
+        self.assertEqual(run("check", program).returncode, VERIFIED)
 
     def test_a_flag_that_nobody_knows_is_refused(self) -> None:
         self.assertIn("-fnonsense", self.refusal("check", "dekker.c", "--", "-fnonsense"))
@@ -130,7 +160,8 @@ class UsersCompiler(unittest.TestCase):
         )
         self.assertRegex(self.refusal("check", "--built", program), "^fencepost: .*old .*: build it again\n$")
         old = source(
-            'asm(".ident \\"compiled for fencepost 0.1.0\\"");\nvoid __tsan_init(void);\nvoid f(void) { __tsan_init(); }\n',
+            'asm(".ident \\"compiled for fencepost 0.1.0\\"");\n'
+            "void __tsan_init(void);\nvoid f(void) { __tsan_init(); }\n",
             "old.c",
         )
         subprocess.run(["gcc", "-c", old, "-o", old.with_suffix(".o")], check=True)

@@ -40,7 +40,8 @@ foreach(version IN ITEMS 13 14 15 16)
   set(folder "${PROJECT_BINARY_DIR}/gxx${version}")
   set(command flock "${folder}.lock" "${CMAKE_CURRENT_SOURCE_DIR}/with_gxx" ${version} "${folder}" ${run} "${folder}/bin/g++"
               --flag=-idirafter/usr/include)  # For Boost.
-  fencepost_test(checker tool cases_libstdcxx${version} DEEP DEPENDS fencepost COMMAND ${command} ${cases} ${pairs})
+  fencepost_test(checker tool cases_libstdcxx${version} DEEP DEPENDS fencepost COMMAND ${command} ${cases} ${pairs}
+                 --instead=cas_and_padding=verified)
   if(version MATCHES "14|16")
     test_library(libstdcxx${version} ${command})
   endif()

@@ -67,9 +67,8 @@ def meets(command: str, expectation: Expectation) -> bool:
     passed = is_allowed(result, report["message"], expectation.allowed)
     passed = passed and report["executions"] + report["blocked"] <= MOST_RUNS.get(expectation.name, math.inf)
     counts = f"{report['executions']} executions, {report['blocked']} blocked, {seconds:.2f} s"
-    print(
-        f"{'ok' if passed else 'FAILED'} {expectation.name}: {result} ({counts}) {report['message'] if not passed else ''}"
-    )
+    summary = f"{expectation.name}: {result} ({counts})"
+    print(f"ok {summary}" if passed else f"FAILED {summary} {report['message']}")
     return passed
 
 
@@ -96,9 +95,8 @@ def main() -> int:
             for source in sources
             for each in expectations(arguments.fencepost, source, Path(scratch), arguments.flag)
         ]
-    print(
-        f"covered: {len(results)} programs with known results, for {' '.join([Path(arguments.compiler).name, *arguments.flag])}"
-    )
+    toolchain = " ".join([Path(arguments.compiler).name, *arguments.flag])
+    print(f"covered: {len(results)} programs with known results, for {toolchain}")
     return 0 if results and all(results) else 1
 
 

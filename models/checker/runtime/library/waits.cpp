@@ -96,8 +96,8 @@ int notify_condition(pthread_cond_t* condition) {
 }
 
 // Waking would only make the thread read again, and the search already lets that read see each later write.
-void wait_on_atomic(const void* object, std::size_t size, Halves old, int order) {
-  while (atomic_load(object, checked_atomic_size(size), to_order(order)) == old.joined()) {
+void wait_on_atomic(const void* object, std::size_t size, Halves old, int order, const Halves* compared) {
+  while (((atomic_load(object, checked_atomic_size(size), to_order(order)) ^ old.joined()) & compared->joined()) == 0) {
     begin_wait(object, false, true);
     context::set_wake_is_needless(true);
     end_wait(object, std::nullopt);
@@ -210,6 +210,7 @@ void add_waits(Interceptors& table) {
   table.event({"__fencepost_notify_all"}, notify<true>);
   table.plain({"__fencepost_wait_in_library"}, context::note_library_wait);
   table.plain({"_ZNSt8__detail11__wait_implEPKvRNS_16__wait_args_baseE"}, wait_in_latch);
+  table.plain({"_ZNSt8__detail11__wait_args19_M_setup_proxy_waitEPKv"}, just_return<0>);
   table.event({"syscall"}, system_call);
 
   table.plain(

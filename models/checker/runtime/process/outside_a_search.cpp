@@ -80,9 +80,10 @@ FENCEPOST_EXPORT void __fencepost_volatile_store(void* at, AtomicForm form, Halv
 }
 
 // Waits poll.
-FENCEPOST_EXPORT void __fencepost_atomic_wait(void* at, std::size_t size, Halves old, int /*order*/) {
+FENCEPOST_EXPORT void __fencepost_atomic_wait(void* at, std::size_t size, Halves old, int /*order*/,
+                                              const Halves* compared) {
   require(is_atomic_size(size), "fencepost: a wait on an atomic object of an unusual size");
-  while (perform_natively(at, size, {.kind = Kind::kLoad}) == old.joined()) sched_yield();
+  while (((perform_natively(at, size, {.kind = Kind::kLoad}) ^ old.joined()) & compared->joined()) == 0) sched_yield();
 }
 FENCEPOST_EXPORT void __fencepost_notify_one(void* /*at*/) {}
 FENCEPOST_EXPORT void __fencepost_notify_all(void* /*at*/) {}
