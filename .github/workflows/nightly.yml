@@ -24,7 +24,17 @@ jobs:
     env:
       FENCEPOST_SOAK_SECONDS: 1800
     steps:
+      # Without git, the checkout is a mere archive, and the audit needs a repository.
+      - run: |
+          apt-get -qq update
+          apt-get -qq install --no-install-recommends ca-certificates git
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
+      # For the versions of libstdc++ that Debian 12 lacks.
+      - uses: mamba-org/setup-micromamba@v2
+        if: ${{ matrix.component == 'checker' }}
+        with:
+          init-shell: none
       - run: mkdir -p build && ci/audit --deep --json ${{ matrix.component }} >build/audit.json
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
@@ -46,6 +56,11 @@ jobs:
       image: debian:12
       options: --init --cap-add SYS_PTRACE --security-opt seccomp=unconfined
     steps:
+      # Without git, the checkout is a mere archive, and the audit needs a repository.
+      - run: |
+          apt-get -qq update
+          apt-get -qq install --no-install-recommends ca-certificates git
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
       # A cache never changes, so each run saves a new one and resumes from the latest.
       - uses: actions/cache/restore@v4

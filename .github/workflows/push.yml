@@ -25,6 +25,11 @@ jobs:
       # gdb and LeakSanitizer need ptrace, and ThreadSanitizer turns address randomisation off.
       options: --init --cap-add SYS_PTRACE --security-opt seccomp=unconfined
     steps:
+      # Without git, the checkout is a mere archive, and the audit needs a repository.
+      - run: |
+          apt-get -qq update
+          apt-get -qq install --no-install-recommends ca-certificates git
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
       - run: ci/test
       - run: mkdir -p build && ci/audit --json >build/audit.json

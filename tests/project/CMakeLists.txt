@@ -1,7 +1,7 @@
 # Tests of the build and of the commands in ci/. They belong to no component, so ci/test runs them and ci/audit does not.
 find_package(Python3 REQUIRED)
 set(python env "PYTHONPATH=${PROJECT_SOURCE_DIR}/ci" "${Python3_EXECUTABLE}" -B)
-foreach(subject IN ITEMS fuzz_command commands audit report)
+foreach(subject IN ITEMS setup fuzz_command commands audit report)
   fencepost_test(project tool ${subject} COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/${subject}_test.py")
 endforeach()
 # It needs the package chromium, which ci/setup leaves out.
