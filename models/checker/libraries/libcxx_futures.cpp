@@ -2,6 +2,7 @@
 #include <condition_variable>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "hooks.hpp"
 
@@ -66,7 +67,7 @@ void State::set_value() {
 void State::set_exception(exception_ptr error) {
   const lock_guard guard(__mut_);
   require_unsatisfied(*this);
-  __exception_ = std::move(error);
+  __exception_ = std::exchange(error, nullptr);
   __state_ |= ready;
   __cv_.notify_all();
 }
@@ -81,7 +82,7 @@ void State::set_value_at_thread_exit() {
 void State::set_exception_at_thread_exit(exception_ptr error) {
   const lock_guard guard(__mut_);
   require_unsatisfied(*this);
-  __exception_ = std::move(error);
+  __exception_ = std::exchange(error, nullptr);
   make_ready_at_thread_exit(this);
 }
 
@@ -130,8 +131,10 @@ std::promise<void>::~promise() {
 
 std::future<void> std::promise<void>::get_future() { return future<void>(&existing(__state_)); }
 void std::promise<void>::set_value() { existing(__state_).set_value(); }
-void std::promise<void>::set_exception(exception_ptr error) { existing(__state_).set_exception(std::move(error)); }
+void std::promise<void>::set_exception(exception_ptr error) {
+  existing(__state_).set_exception(std::exchange(error, nullptr));
+}
 void std::promise<void>::set_value_at_thread_exit() { existing(__state_).set_value_at_thread_exit(); }
 void std::promise<void>::set_exception_at_thread_exit(exception_ptr error) {
-  existing(__state_).set_exception_at_thread_exit(std::move(error));
+  existing(__state_).set_exception_at_thread_exit(std::exchange(error, nullptr));
 }
