@@ -1,4 +1,5 @@
 // Atomic instructions become calls, before anything could merge or weaken them.
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include <bit>
@@ -57,6 +58,31 @@ llvm::Value* update_by_cas(Builder& builder, llvm::AtomicRMWInst& update) {
   return old;
 }
 
+// For a value that is narrower than its atomic object, Clang 19 copies each operand to a temporary. Nothing but atomic
+// instructions uses that: they load it, and a CAS that fails stores into it.
+bool fills_an_operand(const llvm::MemCpyInst& copy) {
+  const auto uses_value = [](const llvm::User* user) { return llvm::cast<llvm::Instruction>(user)->isAtomic(); };
+  return llvm::isa<llvm::AllocaInst>(copy.getRawDest()) && !copy.getRawDest()->hasOneUse() &&
+         llvm::all_of(copy.getRawDest()->users(), [&](const llvm::User* user) {
+           if (llvm::isa<llvm::LoadInst>(user)) return user->hasOneUse() && uses_value(user->user_back());
+           const auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+           const auto* result =
+               store != nullptr ? llvm::dyn_cast<llvm::ExtractValueInst>(store->getOperand(0)) : nullptr;
+           return user == &copy || (result != nullptr && llvm::isa<llvm::AtomicCmpXchgInst>(result->getOperand(0)));
+         });
+}
+
+// Clang leaves out a long double's padding, which the CAS compares, and never copies the value that a CAS found back
+// to the expected one. Either would make a retry loop fail for ever.
+void complete_operand(llvm::MemCpyInst& copy) {
+  auto& temporary = *llvm::cast<llvm::AllocaInst>(copy.getRawDest());
+  if (temporary.getAllocatedType()->isX86_FP80Ty()) copy.setLength(Builder(&copy).getInt64(sizeof(Value)));
+  for (llvm::User* user : llvm::to_vector(temporary.users())) {
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user))
+      Builder(store->getNextNode()).CreateMemCpy(copy.getRawSource(), {}, &temporary, {}, copy.getLength());
+  }
+}
+
 llvm::Value* replace_update(Builder& builder, llvm::AtomicRMWInst& update) {
   const std::optional<Op> op = op_of(update.getOperation());
   if (!op) return update_by_cas(builder, update);
@@ -112,6 +138,10 @@ llvm::Value* replace_atomic(llvm::Instruction& instruction) {
 }  // namespace
 
 void replace_atomics(llvm::Function& function) {
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(instruction);
+    if (copy != nullptr && fills_an_operand(*copy)) complete_operand(*copy);
+  }
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (!instruction->isAtomic() || uses_another_address_space(*instruction)) continue;
     if (llvm::Value* result = replace_atomic(*instruction)) instruction->replaceAllUsesWith(result);

@@ -1,12 +1,17 @@
 #include "models/checker/instrument/padding.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/library_names.hpp"
+#include "models/checker/instrument/steps.hpp"
 
 namespace fencepost::checker {
+
+constexpr std::uint64_t kPatternByte = 0xaa;  // Of -ftrivial-auto-var-init=pattern.
 
 llvm::APInt value_bits(const llvm::DIType& type, const llvm::Module& module) {
   const auto size = static_cast<unsigned>(type.getSizeInBits());
@@ -37,6 +42,30 @@ llvm::APInt value_bits(const llvm::DIType& type, const llvm::Module& module) {
     add(part, member->getOffsetInBits());
   }
   return bits;
+}
+
+void zero_initial_padding(llvm::Function& function) {
+  constexpr std::uint64_t kMostBits = 256;  // Clang fills a variable this small with stores, one for each part.
+  llvm::DenseMap<const llvm::Value*, llvm::APInt> variables;
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction->getDbgRecordRange())) {
+      const llvm::DIType* type = without_aliases(record.getVariable()->getType());
+      if (record.isDbgDeclare() && llvm::isa_and_present<llvm::DICompositeType>(type) &&
+          type->getSizeInBits() <= kMostBits)
+        variables[record.getAddress()] = value_bits(*type, *function.getParent());
+    }
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
+    const auto* stored = store != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(store->getValueOperand()) : nullptr;
+    if (stored == nullptr || stored->getBitWidth() % 8 != 0) continue;
+    if (stored->getValue() != llvm::APInt::getSplat(stored->getBitWidth(), llvm::APInt(8, kPatternByte))) continue;
+    std::int64_t offset = 0;
+    const auto found = variables.find(llvm::GetPointerBaseWithConstantOffset(store->getPointerOperand(), offset,
+                                                                             function.getParent()->getDataLayout()));
+    if (found == variables.end() || offset < 0 || 8 * offset + stored->getBitWidth() > found->second.getBitWidth())
+      continue;
+    const llvm::APInt kept = found->second.extractBits(stored->getBitWidth(), static_cast<unsigned>(8 * offset));
+    store->setOperand(0, llvm::ConstantInt::get(stored->getType(), stored->getValue() & kept));
+  }
 }
 
 }  // namespace fencepost::checker

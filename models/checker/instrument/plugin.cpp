@@ -17,7 +17,7 @@ namespace {
 llvm::cl::opt<bool> records_coverage("fencepost-coverage", llvm::cl::desc("Tell the runtime of each line that runs"));
 
 // Coroutines become ordinary functions, whose frames are ordinary heap blocks.
-constexpr llvm::StringRef kSplitCoroutines = "coro-cond(always-inline,coro-early,cgscc(coro-split),coro-cleanup)";
+constexpr llvm::StringRef kSplitCoroutines = "coro-cond(coro-early,cgscc(coro-split),coro-cleanup)";
 
 // None of these moves or copies a call, and none deletes a marker that can be reached.
 constexpr llvm::StringRef kInlineAndPromote =
@@ -73,6 +73,7 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
         });
     for_each_body(module, summarize_library);
     for_each_body(module, redirect_library_calls);
+    for_each_body(module, zero_initial_padding);
     for (llvm::Function& function : module) withdraw_promises(function);
     run_passes(kSplitCoroutines);
     if (records_coverage) for_each_body(module, announce_lines);

@@ -17,6 +17,10 @@ void redirect_library_calls(llvm::Function& function);
 /// Withdraws the promises that would let LLVM drop a call or a path that the source has. In promises.cpp.
 void withdraw_promises(llvm::Function& function);
 
+/// A new variable is filled with a pattern. GCC leaves its padding zero, and so does this: otherwise a loop that loads
+/// an atomic structure into a new variable in each round would fail its CAS for ever. In padding.cpp.
+void zero_initial_padding(llvm::Function& function);
+
 /// Puts a call before each line's code. In coverage.cpp.
 void announce_lines(llvm::Function& function);
 

@@ -1,8 +1,10 @@
-// libc++'s sort of arithmetic types, and its conversions from strings.
+// libc++'s sort of arithmetic types, its conversions from strings, and std::align.
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cstdint>
 #include <cstdlib>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -44,6 +46,13 @@ unsigned long long std::stoull(const string& text, size_t* used, int base) {
 }
 float std::stof(const string& text, size_t* used) { return convert("stof", text, used, strtof); }
 double std::stod(const string& text, size_t* used) { return convert("stod", text, used, strtod); }
+
+void* std::align(size_t alignment, size_t size, void*& place, size_t& room) {
+  const size_t skipped = -reinterpret_cast<uintptr_t>(place) & (alignment - 1);
+  if (skipped > room || size > room - skipped) return nullptr;
+  room -= skipped;
+  return place = static_cast<char*>(place) + skipped;
+}
 
 template <class Less, class Iterator>
 void std::__sort(Iterator first, Iterator last, Less /*less*/) {

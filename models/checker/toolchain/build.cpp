@@ -55,12 +55,14 @@ Finished run_clang(const std::filesystem::path& source, Words& flags, const Word
 void compile(const BuildRequest& request, const std::filesystem::path& source, const std::filesystem::path& object) {
   const std::string plugin = support_folder() / "libfencepost_instrument.so";
   // Counterexamples are explained from the debug information, and call sites told apart by their frames. With strict
-  // aliasing, Clang tells the pass the types of accesses.
+  // aliasing, Clang tells the pass the types of accesses, and without assignment tracking, those of variables.
   Words job{"-fplugin=" + plugin,
             "-fpass-plugin=" + plugin,
             "-Xclang",
             "-fdepfile-entry=" + plugin,
             "-g",
+            "-Xclang",
+            "-fexperimental-assignment-tracking=disabled",
             "-fno-omit-frame-pointer",
             "-fasynchronous-unwind-tables",
             "-fstrict-aliasing",

@@ -115,6 +115,24 @@ class UsersCompiler(unittest.TestCase):
         )
         self.assertEqual(run("check", program).returncode, VERIFIED)
 
+    def test_an_atomic_pointer_moves_as_the_users_compiler_moves_it(self) -> None:
+        program = source(
+            """#include <stdatomic.h>
+            #include <stdio.h>
+            int array[16];
+            _Atomic(int*) cursor = array;
+            int main(void) {
+              atomic_fetch_add(&cursor, 12);
+              atomic_fetch_sub_explicit(&cursor, 4, memory_order_relaxed);
+              printf("%td", cursor - array);
+            }""",
+            "program.c",
+        )
+        for compiler in (GCC, CLANG):
+            subprocess.run([compiler["CC"], program, "-o", program.with_suffix("")], check=True)
+            native = subprocess.check_output([program.with_suffix("")], text=True)
+            self.assertEqual(run_json("check", program, env=compiler)[1]["outcomes"][0]["output"], native)
+
     def test_a_flag_that_nobody_knows_is_refused(self) -> None:
         self.assertIn("-fnonsense", self.refusal("check", "dekker.c", "--", "-fnonsense"))
 

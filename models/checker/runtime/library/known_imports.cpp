@@ -28,7 +28,8 @@ constexpr std::string_view kPure =
     // libc++'s.
     "_ZNSt3__16thread20hardware_concurrencyEv _ZNSt3__112__next_primeEm _ZNSt3__116generic_categoryEv "
     "_ZNSt3__115system_categoryEv _ZNSt3__115future_categoryEv _ZNKSt3__114error_category* "
-    "_ZNSt3__114__shared_countD2Ev "
+    "_ZNSt3__114__shared_countD2Ev _ZNSt3__16chrono12system_clock9to_time_t* "
+    "_ZNSt3__16chrono12system_clock11from_time_tEl "
     "_ZNSt3__119__shared_weak_countD2Ev _ZNKSt3__119__shared_weak_count13__get_deleterERKSt9type_info";
 
 constexpr std::string_view kContained =
@@ -69,7 +70,7 @@ constexpr std::string_view kObjects =
     "St3__115basic_stringbufIc* St3__118basic_stringstreamIc* St3__119basic_ostringstreamIc* "
     "St3__119basic_istringstreamIc* "
     "St3__16localeC1Ev St3__16localeC1ERKS0_ St3__16localeD1Ev St3__16localeaSERKS0_ St3__112system_error* "
-    "St3__112future_error* "
+    "St3__112future_error* St16nested_exception* "
     // GoogleTest's library calls these. Checked code has its own copies.
     "St7__cxx1112basic_stringIc*";
 
@@ -79,7 +80,8 @@ constexpr std::string_view kReadFirst =
 
 constexpr std::string_view kWriteFirst =
     "_ZSt16__ostream_insertIc* _ZStls* _ZStrs* _ZSt4endlIc* _ZSt5flushIc* _ZSt4endsIc* _ZSt2wsIc* _ZSt7getlineIc* "
-    "_ZSt8to_chars* rand_r modf modff modfl frexp frexpf frexpl remquo remquof remquol sincos sincosf sincosl "
+    "_ZSt8to_chars* _ZNSt3__18to_chars* rand_r modf modff modfl frexp frexpf frexpl remquo remquof remquol sincos "
+    "sincosf sincosl "
     "pthread_attr_* pthread_mutexattr_* pthread_condattr_* pthread_rwlockattr_* pthread_barrierattr_*";
 
 constexpr std::string_view kWriteSecond =

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 
 #include "models/checker/runtime/library/interceptors.hpp"
 
@@ -25,10 +26,16 @@ int compare_memory(const void* a, const void* b, std::size_t size) {
   return std::memcmp(a, b, size);
 }
 
-const void* find_byte(const char* text, int byte, std::size_t size) {
-  const auto* found = static_cast<const char*>(std::memchr(text, byte, size));
-  context::read(text, found != nullptr ? static_cast<std::size_t>(found - text) + 1 : size);
+// libc++ searches any array of four-byte integers with wmemchr.
+template <class Character>
+const Character* find_character(const Character* text, Character wanted, std::size_t size) {
+  const Character* found = std::char_traits<Character>::find(text, size, wanted);
+  context::read(text, (found != nullptr ? static_cast<std::size_t>(found - text) + 1 : size) * sizeof(Character));
   return found;
+}
+
+const char* find_byte(const char* text, int byte, std::size_t size) {
+  return find_character(text, static_cast<char>(byte), size);
 }
 
 int compare_at_most(const char* a, const char* b, std::size_t most) {
@@ -137,6 +144,7 @@ void add_strings(Interceptors& table) {
   table.plain({"memset"}, fill_memory);
   table.plain({"memcmp", "bcmp"}, compare_memory);
   table.plain({"memchr"}, find_byte);
+  table.plain({"wmemchr"}, find_character<wchar_t>);
   table.plain({"strlen"}, read_string);
   table.plain({"strnlen"}, read_at_most);
   table.plain({"strcmp"}, on_two_strings<int, std::strcmp>);

@@ -1,6 +1,9 @@
 // Programs whose IR differs from their source, in ways that could add an access, hide one or drop a branch.
+#include <algorithm>
 #include <climits>
 #include <coroutine>
+#include <memory>
+#include <vector>
 
 #include "cases.hpp"
 
@@ -88,6 +91,64 @@ CASE(cas_and_padding, "assertion") {
   expected.small = 1;
   expected.large = 2;
   assert(value.compare_exchange_strong(expected, Padded{}));
+}
+
+struct Tagged {
+  void* pointer = nullptr;
+  unsigned tag = 0;
+};
+struct Packed {
+  unsigned long address : 48, tag : 12;
+};
+template <class Value>
+void count_by_loading_afresh() {
+  std::atomic<Value> head{};
+  const auto count = [&] {
+    for (;;) {
+      Value old = head.load();
+      Value next{};
+      next.tag = old.tag + 1;
+      if (head.compare_exchange_strong(old, next)) break;
+    }
+  };
+  together(count, count);
+  assert(head.load().tag == 2);
+}
+CASE(tagged_pointer_loaded_afresh, "verified") { count_by_loading_afresh<Tagged>(); }
+CASE(packed_pointer_loaded_afresh, "verified") { count_by_loading_afresh<Packed>(); }
+
+CASE(new_variable_is_not_zero, "assertion") {
+  Padded never_set;
+  assert(never_set.large == 0);
+}
+
+CASE(failed_cas_updates_a_long_double, "verified") {
+  std::atomic<long double> total{0};
+  const auto add = [&] {
+    long double old = 7;
+    while (!total.compare_exchange_weak(old, old + 1)) {
+    }
+  };
+  together(add, add);
+  assert(total == 2);
+}
+
+CASE(find_among_integers, "verified") {
+  std::vector<int> numbers{1, 2, 3};
+  together([&] { assert(std::find(numbers.begin(), numbers.end(), 2) == numbers.begin() + 1); },
+           [&] { numbers[2] = 4; });
+}
+CASE(find_beside_a_change, "data-race") {
+  std::vector<int> numbers{1, 2, 3};
+  together([&] { result = *std::find(numbers.begin(), numbers.end(), 2); }, [&] { numbers[0] = 4; });
+}
+
+CASE(align_in_a_buffer, "verified") {
+  alignas(8) char buffer[16];
+  void* place = buffer + 1;
+  std::size_t room = 15;
+  assert(std::align(8, 9, place, room) == nullptr && room == 15);
+  assert(std::align(8, 8, place, room) == buffer + 8 && place == buffer + 8 && room == 8);
 }
 
 [[gnu::nonnull]] void insist_on(const int* pointer) { assert(pointer != nullptr); }
