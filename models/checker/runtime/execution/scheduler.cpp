@@ -157,6 +157,7 @@ void Scheduler::apply(Thread& thread, EventId id) {
   ++steps_;
   runtime.state.work += kWorkOfEvent;
   cursor_ = id + 1;
+  runtime.loops.note_visit(thread);
   thread.sites.push_back(thread.site());
   thread.context = id;
   ++thread.accessor.epoch;

@@ -5,6 +5,7 @@
 #include "models/checker/engine/memory_model.hpp"
 #include "models/checker/runtime/execution/accesses.hpp"
 #include "models/checker/runtime/loops/rounds.hpp"
+#include "models/checker/runtime/loops/thread_snapshots.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -45,7 +46,7 @@ void LoopWatch::begin_pass() {
 bool LoopWatch::is_in_watched_loop(const Thread& thread) {
   Scheduler& scheduler = runtime.scheduler;
   if (!thread.window.watched) {
-    if (!watched(thread.site())) return false;
+    if (attention(thread.site()) != Attention::kSnapshots) return false;
     // Only the window in which the thread's replay ends can hold a round that matters.
     if (scheduler.replay_end() != 0) {
       if ((std::exchange(replay_known_, replay_known_ | only(thread.id())) & only(thread.id())) == 0) {
@@ -57,12 +58,32 @@ bool LoopWatch::is_in_watched_loop(const Thread& thread) {
   return can_be_in_round(scheduler.pending_action(thread));
 }
 
+void LoopWatch::record_fingerprint(const Thread& thread) {
+  std::vector<std::uint64_t>& fingerprints = fingerprints_[thread.id()];
+  const auto index = static_cast<std::size_t>(thread.performed());
+  if (fingerprints.size() <= index) fingerprints.resize(index + 1);
+  fingerprints[index] = state_fingerprint(thread);
+}
+
+bool LoopWatch::has_been_here_as_it_is(const Thread& thread, int last_visit) const {
+  const std::vector<std::uint64_t>& fingerprints = fingerprints_[thread.id()];
+  if (std::ssize(fingerprints) <= last_visit) return true;
+  const auto end = fingerprints.begin() + last_visit + 1;
+  return std::find(fingerprints.begin() + thread.window.start, end, state_fingerprint(thread)) != end;
+}
+
 std::optional<Round> LoopWatch::review(Thread& thread) {
   const RoundStarts starts = possible_round_starts(thread);
   if (const int first = starts.first(); first >= 0) {
-    watches_any_ = true;
     const bool covered = thread.window.watched && thread.window.first_watched <= first;
-    if (!covered && !std::exchange(watched(thread.sites[static_cast<std::size_t>(first)]), true)) return std::nullopt;
+    Attention& given = attention(thread.sites[static_cast<std::size_t>(first)]);
+    if (!covered && given != Attention::kSnapshots) {
+      const bool needs_snapshots =
+          starts.superseded >= 0 || (given == Attention::kFingerprints && has_been_here_as_it_is(thread, starts.idle));
+      const Attention needed = needs_snapshots ? Attention::kSnapshots : Attention::kFingerprints;
+      (needs_snapshots ? watches_any_ : any_repeats_) = true;
+      if (std::exchange(given, needed) != needed) return std::nullopt;
+    }
   }
   return find_round(thread, starts);
 }
