@@ -113,6 +113,13 @@ TEST_F(HandBuiltFrames, AnotherCallInAnOuterFrameIsAnotherState) {
   EXPECT_NE(state().fingerprint(), before);
 }
 
+// As at a thread's last event.
+TEST_F(HandBuiltFrames, WithoutACallerNothingIsKnown) {
+  caller = {};
+  EXPECT_EQ(state().fingerprint(), 0U);
+  EXPECT_FALSE(state().is_as_in(copy));
+}
+
 TEST_F(HandBuiltFrames, BytesAreDeadOnlyIfAllWillBeOverwritten) {
   const Address dead = stack->overwritten_slot;
   EXPECT_TRUE(state().is_dead({dead, dead + 4}));

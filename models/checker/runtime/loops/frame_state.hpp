@@ -1,6 +1,7 @@
 // Reads a suspended thread's state from the records that instrumented code keeps on its stack: see abi/frames.hpp.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -12,7 +13,7 @@ class FrameState {
  public:
   /// `stack` is all that the thread may use, and `image` the executable's memory, where calls are described.
   FrameState(const Caller& caller, Range stack, Range image)
-      : caller_(caller), live_{caller.stack_pointer, stack.end}, image_(image) {}
+      : caller_(caller), live_{std::max(caller.stack_pointer, stack.begin), stack.end}, image_(image) {}
 
   /// Equal for threads that are in the same state. It leaves out variables in memory, which others may write.
   [[nodiscard]] std::uint64_t fingerprint() const;
