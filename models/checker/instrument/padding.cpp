@@ -10,8 +10,24 @@
 #include "models/checker/instrument/steps.hpp"
 
 namespace fencepost::checker {
+namespace {
 
-constexpr std::uint64_t kPatternByte = 0xaa;  // Of -ftrivial-auto-var-init=pattern.
+// For a store into a variable that has these value bits, from the bit `first` on.
+void zero_padding_of(llvm::StoreInst& store, const llvm::APInt& bits, unsigned first) {
+  constexpr std::uint64_t kPatternByte = 0xaa;  // Of -ftrivial-auto-var-init=pattern.
+  const auto* real = llvm::dyn_cast<llvm::ConstantFP>(store.getValueOperand());
+  const auto* whole = llvm::dyn_cast<llvm::ConstantInt>(store.getValueOperand());
+  const unsigned size = whole != nullptr ? whole->getBitWidth() : 128;
+  if (size % 8 != 0 || first + size > bits.getBitWidth()) return;
+  const llvm::APInt kept = bits.extractBits(size, first);
+  if (whole != nullptr && whole->getValue() == llvm::APInt::getSplat(size, llvm::APInt(8, kPatternByte)))
+    store.setOperand(0, llvm::ConstantInt::get(store.getContext(), whole->getValue() & kept));
+  // Clang does not write a long double's padding at all.
+  if (real != nullptr && real->getType()->isX86_FP80Ty() && kept.isMask(80))
+    store.setOperand(0, llvm::ConstantInt::get(store.getContext(), real->getValue().bitcastToAPInt().zext(size)));
+}
+
+}  // namespace
 
 llvm::APInt value_bits(const llvm::DIType& type, const llvm::Module& module) {
   const auto size = static_cast<unsigned>(type.getSizeInBits());
@@ -55,16 +71,12 @@ void zero_initial_padding(llvm::Function& function) {
         variables[record.getAddress()] = value_bits(*type, *function.getParent());
     }
     auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
-    const auto* stored = store != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(store->getValueOperand()) : nullptr;
-    if (stored == nullptr || stored->getBitWidth() % 8 != 0) continue;
-    if (stored->getValue() != llvm::APInt::getSplat(stored->getBitWidth(), llvm::APInt(8, kPatternByte))) continue;
+    if (store == nullptr) continue;
     std::int64_t offset = 0;
     const auto found = variables.find(llvm::GetPointerBaseWithConstantOffset(store->getPointerOperand(), offset,
                                                                              function.getParent()->getDataLayout()));
-    if (found == variables.end() || offset < 0 || 8 * offset + stored->getBitWidth() > found->second.getBitWidth())
-      continue;
-    const llvm::APInt kept = found->second.extractBits(stored->getBitWidth(), static_cast<unsigned>(8 * offset));
-    store->setOperand(0, llvm::ConstantInt::get(stored->getType(), stored->getValue() & kept));
+    if (found != variables.end() && offset >= 0)
+      zero_padding_of(*store, found->second, static_cast<unsigned>(8 * offset));
   }
 }
 
