@@ -3,10 +3,16 @@
 //
 // Accesses are fixed first, as the source makes them. Only then are functions inlined and locals promoted, which makes
 // loops' states small and the program fast, and can neither add an access nor remove one.
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include "models/checker/abi/hooks.hpp"
 #include "models/checker/instrument/steps.hpp"

@@ -44,7 +44,8 @@ bool is_unevaluated(const llvm::Instruction& instruction, unsigned depth = 0) {
 
 void trap_before(llvm::UnreachableInst& end) {
   const auto* last = llvm::dyn_cast_or_null<llvm::CallInst>(end.getPrevNode());
-  if (last == nullptr || !last->doesNotReturn()) Builder(&end).CreateIntrinsic(llvm::Intrinsic::trap, {}, {});
+  if (last == nullptr || !last->doesNotReturn())
+    Builder(&end).CreateIntrinsic(llvm::Type::getVoidTy(end.getContext()), llvm::Intrinsic::trap, {});
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 # Exported functions of the standard libraries that work on shared data, written again and compiled by the pass. A checked
 # program is linked to this archive first, so it takes those that it needs from here.
 file(GLOB library_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.cpp")
+# Only libc++ 19 is modelled, and a later LLVM comes with its own.
+if(NOT FENCEPOST_CLANG_VERSION EQUAL 19)
+  list(FILTER library_sources EXCLUDE REGEX "/libcxx_[a-z_]+\\.cpp$")
+endif()
 set(library_flags -std=c++20 -O1 -g -fno-omit-frame-pointer -ftrivial-auto-var-init=pattern -Wall -Wextra
                   "--target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu" "-fpass-plugin=${FENCEPOST_PLUGIN}"
                   "-fplugin=${FENCEPOST_PLUGIN}" "-ffile-prefix-map=${CMAKE_CURRENT_LIST_DIR}=/usr/lib/fencepost/libraries")
