@@ -2,6 +2,10 @@
 if(NOT "unit" IN_LIST FENCEPOST_INSTRUMENTS AND NOT "property" IN_LIST FENCEPOST_INSTRUMENTS)
   return()
 endif()
+# The sanitized presets are Clang's. Elsewhere these would take long to compile and show nothing more.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  return()
+endif()
 
 set(product engine/graph.cpp instrument/assembly.cpp runtime/execution/globals_backup.cpp
             runtime/execution/locations.cpp runtime/execution/shadow.cpp runtime/loops/assumptions.cpp
