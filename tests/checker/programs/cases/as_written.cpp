@@ -1,24 +1,14 @@
 // Programs whose IR differs from their source, in ways that could add an access, hide one or drop a branch.
 #include <algorithm>
 #include <climits>
-#include <coroutine>
 #include <memory>
 #include <vector>
 
 #include "cases.hpp"
+#include "task.hpp"
 
 int data;
 int result;
-
-struct Task {
-  struct promise_type {
-    Task get_return_object() { return {}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() {}
-  };
-};
 
 Task read_if(const std::atomic<bool>& ready) {
   if (ready && data != 0) result = 1;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cases.hpp"
+#include "task.hpp"
 
 struct Triple {
   long first, second, third;
@@ -135,16 +136,6 @@ CASE(wait_through_a_reference, "deadlock") {
   short value = -1;
   std::atomic_ref(value).wait(-1);
 }
-
-struct Task {
-  struct promise_type {
-    Task get_return_object() { return {}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() {}
-  };
-};
 
 void hand_over_a_coroutine(std::memory_order order) {
   struct HandOver : std::suspend_always {
