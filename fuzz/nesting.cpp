@@ -69,7 +69,10 @@ void play(Bytes& input, const Model& model);
 
 void open_scope(Bytes& input, Model model) {
   enum Scope : std::uint8_t { kMutator, kJoiner, kPause, kBlocked, kBlockedMutator, kLeaver, kNoSafepoint, kAll };
-  Standing& now = model.standings[input.below(2)];
+  const unsigned which = input.below(2);
+  Standing& now = model.standings[which];
+  Standing& other = model.standings[1 - which];
+  const bool runs_elsewhere = other.role != nullptr && other.role != other.safepoint;
   const bool in_pause = now.role == now.safepoint;
   const auto go_on_as = [&](const void* role) {
     now.role = role;
@@ -81,13 +84,14 @@ void open_scope(Bytes& input, Model model) {
   };
 
   const unsigned scope = input.below(kAll);
+  if ((scope == kPause || scope == kBlocked) && runs_elsewhere) other.role = nullptr;
   if (scope == kMutator) {
-    enter(now.role != nullptr, [&] {
+    enter(now.role != nullptr || runs_elsewhere, [&] {
       Mutator mutator(*now.safepoint);
       go_on_as(now.mutator = &mutator);
     });
   } else if (scope == kJoiner) {
-    enter(now.role != nullptr, [&] {
+    enter(now.role != nullptr || runs_elsewhere, [&] {
       SuspendibleJoiner joiner(*now.safepoint);
       go_on_as(now.joiner = &joiner);
     });

@@ -1,7 +1,9 @@
 """What the runs of `fencepost orders` found."""
 
 import json
+import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Iterable, Mapping, Sequence
 
 from .project import ROOT, relative
@@ -72,10 +74,15 @@ def verified_on_the_way(checks: Iterable[Check], outcomes: Mapping[Check, Outcom
     return {check: verified[key] for check, key in keys.items() if key in verified}
 
 
+def _only_includes(path: Path) -> bool:
+    line = r"(|//.*[^\\]|#pragma once|#include <fencepost/[\w/]+\.hpp>)"
+    return path.is_file() and all(re.fullmatch(line, each) for each in path.read_text(errors="replace").splitlines())
+
+
 def left_out(checks: Sequence[Check]) -> list[str]:
     """The folders of the core, and any files beside them, whose orders none of these tests judges."""
     judged = {relative(path) for check in checks if check.saves_survey and not check.deep for path in check.only}
-    return sorted({relative(path) for path in ROOT.glob("core/fencepost/[!.]*")} - judged)
+    return sorted({relative(path) for path in ROOT.glob("core/fencepost/[!.]*") if not _only_includes(path)} - judged)
 
 
 def left_out_advice(path: str) -> str:

@@ -16,9 +16,7 @@
 #include <thread>
 #include <vector>
 
-#include <fencepost/sync/safepoint.hpp>
-#include <fencepost/sync/suspendible_set.hpp>
-#include <fencepost/sync/worker_pool.hpp>
+#include <fencepost/sync.hpp>
 
 #include "tests/support/message_of.hpp"
 
@@ -95,8 +93,37 @@ TEST(Safepoint, TwoRuntimesDoNotStopEachOther) {
   Safepoint first;
   Safepoint second;
   const Mutator mutator(first);
-  const std::jthread thread([&] { second.run(do_nothing); });
+  EXPECT_TRUE(std::async(std::launch::async, [&] {
+                return second.run([&](const AtSafepoint&) { return !first.is_at_safepoint(); });
+              }).get());
+}
+
+TEST(Safepoint, AThreadRunsInOneAtATime) {
+  Safepoint first;
+  Safepoint second;
+  Mutator mutator(first);
+  EXPECT_EQ(message_of<std::logic_error>([&] { const Mutator both(second); }),
+            "cannot attach a mutator: this thread is a running mutator of another Safepoint, and must first be Blocked "
+            "there");
+  EXPECT_THROW(SuspendibleJoiner{second}, std::logic_error);
+  const Blocked blocked(mutator);
   EXPECT_NO_THROW(Mutator{second});
+}
+
+TEST(Safepoint, AnOperationFindsEveryMutatorAndKnowsThatItIsOne) {
+  Safepoint safepoint;
+  Safepoint other;
+  int record = 0;
+  std::thread([&] { const Mutator gone(safepoint); }).join();
+  const Mutator mutator(safepoint, &record);
+  EXPECT_FALSE(safepoint.is_at_safepoint());
+  safepoint.run([&](const AtSafepoint& proof) {
+    EXPECT_TRUE(safepoint.is_at_safepoint() && !other.is_at_safepoint());
+    ASSERT_EQ(safepoint.mutators(proof).size(), 1U);
+    EXPECT_EQ(safepoint.mutators(proof).front().context, &record);
+    EXPECT_EQ(safepoint.mutators(proof).front().thread, std::this_thread::get_id());
+    EXPECT_THROW((void)other.mutators(proof), std::invalid_argument);
+  });
 }
 
 TEST(Safepoint, MisuseIsRefusedBeforeItCanBlock) {

@@ -6,7 +6,11 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
+
+#include <fencepost/sync/after_fork.hpp>
+#include <fencepost/sync/no_cancellation.hpp>
 
 namespace fencepost::detail {
 
@@ -22,16 +26,25 @@ class Gate {
   // Relaxed: only a hint to call `leave` and `enter`, which do the ordering.
   [[nodiscard]] bool is_closed() const noexcept { return (peek() & kClosed) != 0; }
 
-  void enter() noexcept {
-    std::uint32_t seen = peek();
-    do {
-      if ((seen & kClosed) != 0) {
-        std::unique_lock lock(mutex_);
-        while (((seen = peek()) & kClosed) != 0) opened_[openings_ % opened_.size()].wait(lock);
-      }
+  // False if the gate is closed.
+  bool try_enter() noexcept {
+    for (std::uint32_t seen = peek(); (seen & kClosed) == 0;) {
       // Acquire: pairs with `open`, to see what was done while the gate was closed.
-    } while (
-        !state_.compare_exchange_strong(seen, seen + kOneThread, std::memory_order_acquire, std::memory_order_relaxed));
+      if (state_.compare_exchange_strong(seen, seen + kOneThread, std::memory_order_acquire,
+                                         std::memory_order_relaxed)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void enter() noexcept {
+    if (try_enter()) return;
+    const NoCancellation uninterrupted;
+    do {
+      std::unique_lock lock(mutex_);
+      while (is_closed()) opened_[openings_ % opened_.size()].wait(lock);
+    } while (!try_enter());
   }
 
   void leave() noexcept {
@@ -49,7 +62,7 @@ class Gate {
     // Acquire, both times: pairs with every `leave`, since the updates of `state_` form one release sequence.
     if (state_.fetch_add(kClosed, std::memory_order_acquire) == 0) return;
     std::unique_lock lock(mutex_);
-    emptied_.wait(lock, [&] { return state_.load(std::memory_order_acquire) == kClosed; });
+    wait_until_true(emptied_, lock, [&] { return state_.load(std::memory_order_acquire) == kClosed; });
   }
 
   void open() noexcept {
@@ -59,6 +72,16 @@ class Gate {
     std::condition_variable& sleepers = opened_[openings_++ % opened_.size()];
     lock.unlock();
     sleepers.notify_all();
+  }
+
+  // For the thread that closed the gate: counts in another, which goes in without `enter` once the gate is open.
+  // Relaxed: the caller orders that.
+  void admit() noexcept { state_.fetch_add(kOneThread, std::memory_order_relaxed); }
+
+  // In a forked child.
+  void reset(bool closed, bool inside) noexcept {
+    renew(mutex_, emptied_, opened_);
+    std::construct_at(&state_, (closed ? kClosed : 0) + (inside ? kOneThread : 0));
   }
 
  private:

@@ -1,7 +1,6 @@
 // The scopes of concurrent workers that must stand still during a pause.
 #pragma once
 
-#include <fencepost/sync/gate.hpp>
 #include <fencepost/sync/role.hpp>
 #include <fencepost/sync/safepoint.hpp>
 
@@ -13,7 +12,7 @@ namespace fencepost {
 class SuspendibleJoiner {
  public:
   explicit SuspendibleJoiner(Safepoint& safepoint, bool active = true)
-      : gate_(safepoint.suspendible_set_), role_(safepoint, &gate_, "in the suspendible set"), active_(active) {
+      : role_(protocol_of(safepoint), detail::Role::kWorker), active_(active) {
     join();
   }
 
@@ -29,11 +28,11 @@ class SuspendibleJoiner {
     }
   }
 
-  [[nodiscard]] bool should_yield() const noexcept { return role_.is_held() && gate_.is_closed(); }
+  [[nodiscard]] bool should_yield() const noexcept { return role_.is_held() && role_.gate().is_closed(); }
 
   // Stops here if a safepoint is pending.
   void yield() {
-    NoSafepoint::refuse("yield");
+    role_.refuse_in_no_safepoint("yield");
     if (should_yield()) {
       role_.stand_aside();
     }
@@ -42,7 +41,6 @@ class SuspendibleJoiner {
  private:
   friend class SuspendibleLeaver;
 
-  detail::Gate& gate_;
   detail::Role role_;
   bool active_;
 };

@@ -22,10 +22,12 @@ struct Handle {
 struct ThreadLibraryState {
   std::vector<Callback> destructors;  ///< Of thread_local objects.
   std::vector<void*> specific;        ///< By pthread key.
+  bool cancellation_disabled = false;
 
   void transfer(auto& archive) {
     archive.items(destructors);
     archive.items(specific);
+    archive.values(cancellation_disabled);
   }
 };
 

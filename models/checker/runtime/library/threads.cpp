@@ -55,6 +55,19 @@ int detach_thread(pthread_t thread) {
   return 0;
 }
 
+// Nothing else depends on the state, since a call of pthread_cancel is not modelled.
+int set_cancel_state(int state, int* old_state) {
+  if (state != PTHREAD_CANCEL_ENABLE && state != PTHREAD_CANCEL_DISABLE) return EINVAL;
+  context::note_side_effect();
+  const bool was_disabled =
+      std::exchange(context::thread_state().cancellation_disabled, state == PTHREAD_CANCEL_DISABLE);
+  if (old_state != nullptr) {
+    context::write(old_state, sizeof *old_state);
+    *old_state = was_disabled ? PTHREAD_CANCEL_DISABLE : PTHREAD_CANCEL_ENABLE;
+  }
+  return 0;
+}
+
 int create_c11_thread(pthread_t* thread, void* (*routine)(void*), void* argument) {
   return create_thread(thread, nullptr, routine, argument);
 }
@@ -85,6 +98,8 @@ void add_threads(Interceptors& table) {
   table.event({"thrd_join"}, join_c11_thread);
   table.plain({"pthread_detach", "thrd_detach"}, detach_thread);
   table.plain({"pthread_self", "thrd_current"}, own_handle);
+  table.plain({"pthread_setcancelstate"}, set_cancel_state);
+  table.plain({"__register_atfork"}, just_return<0>);  // The handlers never run: a call of fork is not modelled.
   table.plain({"gettid"}, thread_number);
   table.plain({"sched_yield", "pthread_yield", "thrd_yield", "pthread_setname_np", "pthread_setaffinity_np",
                "sched_setaffinity"},
