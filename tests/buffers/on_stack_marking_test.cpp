@@ -6,8 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include <fencepost/buffers/on_stack_marking.hpp>
-#include <fencepost/sync/safepoint.hpp>
+#include <fencepost/buffers.hpp>
 
 #include "models/oracles/support/allocations.hpp"
 
@@ -98,6 +97,17 @@ TEST_F(OnStackMarkingTest, LeavesUnmarkedWhatItCannotRecord) {
     EXPECT_FALSE(methods[2].on_stack());
     EXPECT_TRUE(marking.in_use(methods[2]));
   });
+}
+
+TEST_F(OnStackMarkingTest, TwoScopesMayRunTogetherButNotShareAnObject) {
+  safepoint.run([&](const AtSafepoint& proof) {
+    Marking outer(proof, free);
+    Marking inner(proof, free);
+    EXPECT_TRUE(Marking::Marker(outer).mark(methods[0]) && Marking::Marker(inner).mark(methods[1]));
+    EXPECT_THROW(Marking::Marker(inner).mark(methods[0]), std::logic_error);
+    EXPECT_TRUE(outer.complete() && !inner.complete());
+  });
+  EXPECT_EQ(marked(), 0);
 }
 
 TEST_F(OnStackMarkingTest, AllocatesNothingOnceWarm) {

@@ -34,7 +34,7 @@ class BufferCache {
       --released_count_;
       buffer = Buffer::pop_from(released_);
     } else {
-      if (stock_ == nullptr) stock_ = list_.take_batch();
+      if (stock_ == nullptr) stock_ = list_.take(FreeList<T, Capacity>::Portion::kBatch);
       buffer = note(Buffer::pop_prefetching(stock_));
     }
     buffer->size_ = 0;

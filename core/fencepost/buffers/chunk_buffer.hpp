@@ -84,8 +84,8 @@ class alignas(kBufferAlignment) ChunkBuffer {
   FreeList<T, Capacity>* const home_;
   std::uint32_t size_ = 0;
   std::uint32_t index_ = 0;  // Its name in the free list.
-  // The index of the free list's next batch. Atomic, because a pop that is about to lose its race still reads it.
-  std::atomic<std::uint32_t> below_{0};
+  // Its links in the free list. Atomic, because a pop that is about to lose its race still reads them.
+  std::atomic<std::uint64_t> links_{0};
   std::array<T, Capacity> entries_;
 };
 

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <stdexcept>
 #include <utility>
 
 #include <fencepost/buffers/buffer_writer.hpp>
@@ -17,27 +18,33 @@ namespace fencepost {
 
 // The base of anything that OnStackMarking can mark: a method, a constant pool, a class.
 //
-// Every access to the mark is relaxed, because it publishes nothing. The exchange alone picks the one worker that
+// Every access to the mark is relaxed, because it publishes nothing. The update alone picks the one worker that
 // records an object, and whoever acts on the marks first waits for the workers.
 class OnStackMark {
  public:
-  [[nodiscard]] bool on_stack() const noexcept { return marked_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool on_stack() const noexcept { return scope() != nullptr; }
 
  private:
   template <class T, std::size_t Capacity>
   friend class OnStackMarking;
 
-  bool win_mark() noexcept { return !marked_.exchange(true, std::memory_order_relaxed); }
-  void clear_mark() noexcept { marked_.store(false, std::memory_order_relaxed); }
+  [[nodiscard]] const void* scope() const noexcept { return scope_.load(std::memory_order_relaxed); }
+  // Returns the scope that had marked it already, if any.
+  const void* mark_for(const void* scope) noexcept {
+    const void* earlier = nullptr;
+    scope_.compare_exchange_strong(earlier, scope, std::memory_order_relaxed, std::memory_order_relaxed);
+    return earlier;
+  }
+  void clear_mark() noexcept { scope_.store(nullptr, std::memory_order_relaxed); }
 
-  std::atomic<bool> marked_{false};
+  std::atomic<const void*> scope_{nullptr};  // The marking that will clear this mark.
 };
 
 // The scope in which the metadata in use is marked, so that unloading and redefinition leave it alone. A walk cannot be
 // repeated to unmark, so the worker that wins a mark records it, and the end of the scope clears what was recorded.
 //
 // Make it inside a safepoint operation, have any number of workers call work(), wait for them, then ask in_use().
-// Marked objects must outlive the scope, and two scopes must not cover one object at a time.
+// Marked objects must outlive the scope.
 template <class T, std::size_t Capacity = kDefaultBufferCapacity>
 class OnStackMarking {
  public:
@@ -47,15 +54,20 @@ class OnStackMarking {
     explicit Marker(OnStackMarking& marking) noexcept : marking_(marking), writer_(marking.free_, marking.recorded_) {}
 
     // True for the one call, among all workers, that marks the object. Throws std::bad_alloc if it could not be
-    // recorded: the object is then left unmarked, and the marking is not complete().
+    // recorded, and std::logic_error if another scope has marked it, whose end would unmark it under this one. Either
+    // way the object is left as it was, and the marking is not complete().
     bool mark(T& object) {
       static_assert(std::derived_from<T, OnStackMark>);
       OnStackMark& mark = object;
-      if (mark.on_stack()) return false;
+      if (mark.scope() == &marking_) return false;
       marking_.noting_failure([this] { writer_.make_room(); });  // First, so that a mark once won is always recorded.
-      if (!mark.win_mark()) return false;
-      writer_.push(&object);
-      return true;
+      const void* const earlier = mark.mark_for(&marking_);
+      if (earlier == nullptr) {
+        writer_.push(&object);
+      } else if (earlier != &marking_) {
+        marking_.noting_failure([] { throw std::logic_error("two on-stack markings overlap on one object"); });
+      }
+      return earlier == nullptr;
     }
 
    private:
