@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace fencepost::method_ids_test;
   constexpr fencepost::MethodIdSizes kSizes{
-      .first_block = 2, .largest_block = 8, .segment = 16, .segments = 3, .generations = 4};
+      .first_block = 2, .largest_block = 8, .segment = 16, .segments = 3, .generations = 4, .thread_run = 4};
   CheckedTable<kSizes> table;
   Model model;
   fencepost::testing::Bytes input(data, size);

@@ -12,8 +12,8 @@ namespace fencepost::method_ids_test {
 namespace {
 
 // Room for any sequence, so that a refusal is a fault.
-using Roomy =
-    CheckedTable<MethodIdSizes{.first_block = 2, .largest_block = 8, .segment = 16, .segments = 512, .generations = 3}>;
+using Roomy = CheckedTable<MethodIdSizes{
+    .first_block = 2, .largest_block = 8, .segment = 16, .segments = 512, .generations = 3, .thread_run = 4}>;
 
 std::size_t commands_run = 0;
 

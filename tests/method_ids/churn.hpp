@@ -10,7 +10,8 @@
 namespace fencepost::method_ids_test {
 
 // Blocks so small that threads meet on every list, and generations so few that slots retire.
-inline constexpr MethodIdSizes kBusy{.first_block = 4, .largest_block = 16, .segment = 32, .generations = 200};
+inline constexpr MethodIdSizes kBusy{
+    .first_block = 4, .largest_block = 16, .segment = 32, .generations = 200, .thread_run = 6};
 
 class Churn {
  public:

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <future>
 #include <iostream>
 #include <new>
 #include <set>
+#include <thread>
 #include <vector>
 #include "models/oracles/method_ids/fixtures.hpp"
 #include "models/oracles/support/allocations.hpp"
@@ -98,6 +100,22 @@ TEST_F(MethodIdMemory, LargeAndSmallLoadersReuseEachOthersBlocks) {
   }
   add(loader, 70'000);
   EXPECT_EQ(table.bytes(), bytes);
+}
+
+TEST_F(MethodIdMemory, ThreadsThatComeAndGoStrandAtMostNineBlocks) {
+  constexpr std::size_t kThreads = 40, kEach = 100;
+  std::vector<std::thread> threads;  // Joined late, so that none takes over another's lane.
+  for (std::size_t thread = 0; thread < kThreads; ++thread) {
+    std::promise<void> done;
+    threads.emplace_back([&] {
+      add(loader, kEach);
+      done.set_value_at_thread_exit();
+    });
+    done.get_future().wait();
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(loader.count(), kThreads * kEach);
+  EXPECT_LE(table.bytes(), sizeof table + 4 * 37'000) << "4,000 ids and nine blocks fit four segments";
 }
 
 TEST_F(MethodIdMemory, AReservationsAddsAllocateNothing) {

@@ -113,6 +113,7 @@ TEST_F(MethodIds, ALoaderCannotDestroyAnothersId) {
   LoaderIds other(table);
   const MethodId id = loader.add(&first);
   other.add(&second);
+  EXPECT_TRUE(loader.contains(id) && !other.contains(id));
   EXPECT_FALSE(other.destroy(id));
   EXPECT_FALSE(other.purge(id, &first));
   EXPECT_EQ(table.resolve(id), &first);
@@ -142,6 +143,17 @@ TEST_F(MethodIds, ACacheKeepsOneIdUntilThatIdDies) {
   EXPECT_NE(next, id);
   EXPECT_EQ(cache.load(), next);
   EXPECT_EQ(table.resolve(next), &second);
+}
+
+TEST_F(MethodIds, ARedefinitionBeforeTheFirstIdIsNotLost) {
+  std::atomic<MethodId> cache{MethodId::kNone};
+  EXPECT_EQ(table.replace(cache, &second), nullptr);
+  EXPECT_FALSE(table.contains(cache));
+  const MethodId id = loader.get_or_add(cache, &first);
+  EXPECT_FALSE(loader.purge(cache, &first));
+  EXPECT_EQ(table.resolve(id), &second);
+  EXPECT_EQ(table.replace(cache, &first), &second);
+  EXPECT_TRUE(loader.purge(cache, &first));
 }
 
 TEST_F(MethodIds, AReservationGoesOnPastItsCountAndCanBeMoved) {

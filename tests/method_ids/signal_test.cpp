@@ -8,6 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <ctime>
+#include <fencepost/sync.hpp>
 #include <iostream>
 #include <memory>
 #include <thread>
@@ -67,6 +68,36 @@ TEST(MethodIdSignals, ASigprofHandlerResolvesDuringChurn) {
   EXPECT_GT(taken->live, 0U);
   std::cout << "covered: " << taken->samples << " SIGPROF samples during churn, which found " << taken->live
             << " live ids\n";
+}
+
+TEST(MethodIdSignals, APinInTheHandlerOfAStoppedMutatorHoldsOffTheFree) {
+  static MethodIdTable<Method> table;
+  static std::atomic<MethodId> id;
+  static std::atomic<int> step;
+  static std::atomic<int> code_read;
+  step = 0;
+  LoaderIds loader(table);
+  Method method{42};
+  id = loader.add(&method);
+  const SignalHandler handler(SIGPROF, [](int) {
+    const auto pinned = table.pin(id);
+    for (step = 1; table.contains(id);) sched_yield();
+    const timespec nap{0, 20'000'000};
+    nanosleep(&nap, nullptr);
+    code_read = pinned->code;
+  });
+  Safepoint safepoint;
+  std::jthread mutator_thread([&](const std::stop_token& stop) {
+    for (Mutator mutator(safepoint); !stop.stop_requested();) mutator.poll();
+  });
+  safepoint.run([&](const AtSafepoint&) {
+    pthread_kill(mutator_thread.native_handle(), SIGPROF);
+    while (step == 0) std::this_thread::yield();
+    loader.clear();
+    table.await_pins();
+    method.code = 0;  // Stands for freeing it.
+  });
+  EXPECT_EQ(code_read, 42);
 }
 
 enum class Victim { kRunning, kFrozen, kReleased, kNeverReleased };

@@ -62,7 +62,7 @@ class BlockPool {
     const Slot* slots = &store_[block.start];
     // Relaxed: the block is the caller's.
     return std::any_of(slots, slots + block.length, [](const Slot& slot) {
-      return generation_of(slot.load(std::memory_order_relaxed)) == kSizes.generations;
+      return has_generation(slot.load(std::memory_order_relaxed), kSizes.generations);
     });
   }
 

@@ -1,5 +1,5 @@
-// The free run that a loader's adds take from. A loader has one cursor until two threads collide on it, and from
-// then on several, each on a cache line of its own. A thread that collides again moves to the next.
+// The free run that all of a loader's threads take from. A loader has one cursor until two threads collide on it, and
+// from then on several, each on a cache line of its own. A thread that collides again moves to the next.
 #pragma once
 
 #include <array>
@@ -22,15 +22,15 @@ class Cursors {
     for (;;) {
       Cursor* cursor = &mine();
       Word seen = cursor->guess();
-      if (run_at(seen).empty()) [[unlikely]] {
+      if (unpacked(seen).empty()) [[unlikely]] {
         // What the first cursor held at the collision is still to be used.
         cursor = &first_;
         seen = cursor->guess();
-        if (run_at(seen).empty()) {
+        if (unpacked(seen).empty()) {
           return {};
         }
       }
-      const Run taken = run_at(seen).first(most);
+      const Run taken = unpacked(seen).first(most);
       // Acquire: pairs with offer(), through the release sequence that these updates continue. ABA is harmless, as
       // the same bits mean that the same slots are free.
       if (cursor->bits.compare_exchange_strong(seen, seen + taken.length, std::memory_order_acquire,
@@ -46,9 +46,8 @@ class Cursors {
     Cursor& cursor = mine();
     Word seen = cursor.guess();
     // Release: publishes the slots' generations and owner to take().
-    return run_at(seen).empty() &&
-           cursor.bits.compare_exchange_strong(seen, Word{run.end()} << 32 | run.start, std::memory_order_release,
-                                               std::memory_order_relaxed);
+    return unpacked(seen).empty() &&
+           cursor.bits.compare_exchange_strong(seen, packed(run), std::memory_order_release, std::memory_order_relaxed);
   }
 
   // Forgets every run. No other thread may be using the cursors.
@@ -65,14 +64,10 @@ class Cursors {
     // Relaxed: an update confirms it before any slot is used.
     [[nodiscard]] Word guess() const noexcept { return bits.load(std::memory_order_relaxed); }
 
-    std::atomic<Word> bits{0};  // A run's end, above its start.
+    std::atomic<Word> bits{0};  // A packed run.
   };
   struct alignas(64) Stripe : Cursor {};
   using Stripes = std::array<Stripe, 8>;
-
-  static constexpr Run run_at(Word bits) noexcept {
-    return {static_cast<Index>(bits), static_cast<Index>(bits >> 32) - static_cast<Index>(bits)};
-  }
 
   // Acquire: pairs with spread().
   [[nodiscard]] Stripes* load_stripes() const noexcept { return stripes_.load(std::memory_order_acquire); }

@@ -1,4 +1,4 @@
-// The ids of one class loader, as HotSpot's JNIMethodBlock. Include this header to use the id table.
+// The ids of one class loader, as HotSpot's JNIMethodBlock.
 #pragma once
 
 #include <algorithm>
@@ -76,7 +76,7 @@ class LoaderIds {
     std::size_t batch_;
   };
 
-  explicit LoaderIds(MethodIdTable<Method, kSizes>& table) noexcept : table_(table), slots_(table.pool_) {}
+  explicit LoaderIds(MethodIdTable<Method, kSizes>& table) noexcept : slots_(table.pool_) {}
   LoaderIds(const LoaderIds&) = delete;
   LoaderIds& operator=(const LoaderIds&) = delete;
   // As clear(), but an open reservation ends the program, with clear()'s message.
@@ -110,8 +110,15 @@ class LoaderIds {
   [[nodiscard]] Reservation ensure(std::size_t count) { return Reservation(*this, count); }
 
   // The live id in `cache`, or else a new id for `method`, which is left there. Threads that race all get the same id.
-  // The versions of a method share one cache, which starts as MethodId::kNone.
+  // The versions of a method share one cache, which starts as MethodId::kNone. If MethodIdTable::replace has been given
+  // the cache, the new id names that version instead.
   MethodId get_or_add(std::atomic<MethodId>& cache, Method* method) { return get_or_add_with(*this, cache, method); }
+
+  // Whether `id` is live and this loader's. Wait-free and async-signal-safe, even during clear().
+  [[nodiscard]] bool contains(MethodId id) const noexcept {
+    // The second look is for a block that has come to this loader since the first.
+    return is_live(id) && slots_.owns(static_cast<Index>(method_ids_detail::index_of(id))) && is_live(id);
+  }
 
   // Kills a live id of this loader. False, and no change, for any other bits.
   bool destroy(MethodId id) noexcept {
@@ -121,6 +128,18 @@ class LoaderIds {
   // For use before freeing an old version of a method: kills `id` only if it still names `method`.
   bool purge(MethodId id, const Method* method) noexcept {
     return destroy_if(id, [method](const Method* named) { return named == method; });
+  }
+
+  // The same for the id in a cache. The cache also forgets `method` if it has been told of it and has no id yet.
+  bool purge(std::atomic<MethodId>& cache, const Method* method) noexcept {
+    const MethodId pending = method_ids_detail::pending(reinterpret_cast<std::uintptr_t>(method));
+    MethodId cached = Table::load(cache);
+    // Relaxed: an empty cache publishes nothing, and any other value is loaded again.
+    while (cached == pending && !cache.compare_exchange_strong(cached, MethodId::kNone, std::memory_order_relaxed,
+                                                               std::memory_order_relaxed)) {
+      cached = Table::load(cache);
+    }
+    return purge(cached, method);
   }
 
   // Unloading: kills every id and gives the blocks back to the table. Other threads may use the table meanwhile, but
@@ -137,13 +156,16 @@ class LoaderIds {
   [[nodiscard]] std::size_t count() const noexcept { return slots_.count_live(); }
 
  private:
+  [[nodiscard]] bool is_live(MethodId id) const noexcept {
+    return Table::look_up(slots_.store(), id).method != nullptr;
+  }
+
   static MethodId publish(Slot& slot, Word index, Method* method) noexcept {
     // Relaxed: the slot is this thread's.
-    const Word generation = method_ids_detail::generation_of(slot.load(std::memory_order_relaxed));
+    const MethodId id = method_ids_detail::id_in(index, slot.load(std::memory_order_relaxed));
     // Release: publishes the method's fields, and the slot's owner, to MethodIdTable::look_up().
-    slot.store(method_ids_detail::live_word(reinterpret_cast<std::uintptr_t>(method), generation),
-               std::memory_order_release);
-    return method_ids_detail::make_id(index, generation);
+    slot.store(method_ids_detail::live_word(reinterpret_cast<std::uintptr_t>(method), id), std::memory_order_release);
+    return id;
   }
 
   void publish_run(Run run, Method* const* methods, MethodId* ids) noexcept {
@@ -156,9 +178,15 @@ class LoaderIds {
 
   // Secures every slot before it makes any id.
   [[gnu::noinline]] void add_in_pieces(Run first, std::span<Method* const> methods, std::span<MethodId> ids) {
-    slots_.give_back(first);
-    std::size_t done = 0;
-    for (RunList runs = slots_.reserve(methods.size()); !runs.empty();) {
+    RunList runs;
+    try {
+      runs = slots_.reserve(methods.size() - first.length);
+    } catch (...) {
+      slots_.give_back(first);
+      throw;
+    }
+    runs.push(slots_.store(), first);
+    for (std::size_t done = 0; !runs.empty();) {
       const Run run = runs.pop(slots_.store());
       publish_run(run, &methods[done], &ids[done]);
       done += run.length;
@@ -167,32 +195,33 @@ class LoaderIds {
 
   template <typename Adder>
   MethodId get_or_add_with(Adder& adder, std::atomic<MethodId>& cache, Method* method) {
-    // Acquire: pairs with the update below. Without it a new id could look stale, and be replaced.
-    MethodId cached = cache.load(std::memory_order_acquire);
-    if (table_.contains(cached)) {
-      return cached;
+    for (;;) {
+      MethodId cached = Table::load(cache);
+      if (is_live(cached)) {
+        return cached;
+      }
+      auto* const newest = reinterpret_cast<Method*>(method_ids_detail::address_pending(cached));
+      const MethodId made = adder.add(newest != nullptr ? newest : method);
+      // Release: publishes the slot with the id to MethodIdTable::load().
+      if (cache.compare_exchange_strong(cached, made, std::memory_order_release, std::memory_order_relaxed)) {
+        return made;
+      }
+      destroy(made);
     }
-    const MethodId made = adder.add(method);
-    // Release: publishes the slot with the id. Acquire: the winner's id must resolve for the loser too.
-    if (cache.compare_exchange_strong(cached, made, std::memory_order_release, std::memory_order_acquire)) {
-      return made;
-    }
-    destroy(made);
-    return cached;
   }
 
   template <typename Condition>
   bool destroy_if(MethodId id, Condition condition) noexcept {
     const auto index = static_cast<Index>(method_ids_detail::index_of(id));
     for (;;) {
-      auto entry = table_.look_up(id);
+      auto entry = Table::look_up(slots_.store(), id);
       if (entry.method == nullptr || !slots_.owns(index) || !condition(entry.method)) {
         return false;
       }
       const Word dead = method_ids_detail::dead_word(entry.word);
       // Relaxed: a dead slot leads nowhere, and give_back() publishes its generation.
       if (entry.slot->compare_exchange_strong(entry.word, dead, std::memory_order_relaxed, std::memory_order_relaxed)) {
-        if (method_ids_detail::generation_of(dead) < kSizes.generations) {
+        if (!method_ids_detail::has_generation(dead, kSizes.generations)) {
           slots_.give_back(Run{index, 1});
         }
         return true;
@@ -200,7 +229,6 @@ class LoaderIds {
     }
   }
 
-  Table& table_;
   method_ids_detail::LoaderSlots<kSizes> slots_;
   std::atomic<std::uint32_t> reservations_{0};
 };

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <fencepost/method_ids/block_pool.hpp>
 #include <fencepost/method_ids/cursors.hpp>
+#include <fencepost/method_ids/thread_runs.hpp>
 
 namespace fencepost::method_ids_detail {
 
@@ -19,9 +20,9 @@ class LoaderSlots {
 
   // From one to `most` free slots.
   Run take(std::size_t most) {
-    const Run run = cursors_.take(most);
+    const Run run = kHasThreadRuns ? thread_runs_.take(most) : Run{};
     if (run.empty()) [[unlikely]] {
-      return take_from_elsewhere(most);
+      return take_shared(most);
     }
     return run;
   }
@@ -33,8 +34,8 @@ class LoaderSlots {
     }
     RunList reserved;
     while (count > 0) {
-      Run run = cursors_.take(count);
-      run = run.empty() ? trim(spare_.pop(store()), count) : run;
+      Run run = kHasThreadRuns ? thread_runs_.take(count) : Run{};
+      run = run.empty() ? take_owned(count) : run;
       if (run.empty()) {
         break;
       }
@@ -58,9 +59,8 @@ class LoaderSlots {
 
   // Makes slots of this loader free again. None may be live or retired.
   void give_back(Run run) noexcept {
-    if (!run.empty() && !cursors_.offer(run)) {
-      spare_.push(store(), run);
-    }
+    if (run.empty() || (run.length >= kSizes.thread_run && thread_runs_.offer(run))) return;
+    if (!cursors_.offer(run)) spare_.push(store(), run);
   }
 
   void give_back(RunList runs) noexcept {
@@ -97,13 +97,23 @@ class LoaderSlots {
     blocks_.reset();
     spare_.reset();
     cursors_.reset();
+    thread_runs_.reset();
   }
 
  private:
-  // Threads that race to grow each take a block, and what they do not need becomes spare.
-  [[gnu::noinline]] Run take_from_elsewhere(std::size_t most) {
-    const Run spare = spare_.pop(store());
-    return trim(spare.empty() ? adopt(pool_.take(block_length_for(most))) : spare, most);
+  static constexpr bool kHasThreadRuns = kSizes.thread_run < kSizes.largest_block;
+
+  // Up to `most` slots of the blocks that the loader has.
+  Run take_owned(std::size_t most) noexcept {
+    if (const Run run = cursors_.take(most); !run.empty()) return run;
+    const Run mislaid = kHasThreadRuns ? thread_runs_.take_mislaid() : Run{};
+    return trim(mislaid.empty() ? spare_.pop(store()) : mislaid, most);
+  }
+
+  // Threads that race to grow each take a block, and give back what they do not need.
+  [[gnu::noinline]] Run take_shared(std::size_t most) {
+    const Run run = take_owned(most);
+    return run.empty() ? trim(adopt(pool_.take(block_length_for(most))), most) : run;
   }
 
   // Blocks with room for `count` ids, not yet adopted: all of them or none.
@@ -159,7 +169,7 @@ class LoaderSlots {
         word = dead_word(word);
         slots[offset].store(word, std::memory_order_relaxed);
       }
-      worn |= generation_of(word) == kSizes.generations;
+      worn |= has_generation(word, kSizes.generations);
     }
     if (worn) {
       pool_.salvage(block);
@@ -169,8 +179,9 @@ class LoaderSlots {
   }
 
   BlockPool<kSizes>& pool_;
+  ThreadRuns thread_runs_;
   Cursors cursors_;
-  RunStack spare_;   // The free runs that are in no cursor.
+  RunStack spare_;   // The free runs that are in no lane or cursor.
   RunStack blocks_;  // Never popped: clear() takes them all.
 };
 

@@ -17,6 +17,7 @@ struct MethodIdSizes {
   std::uint32_t segment = 1U << 12;             // What the table asks of the allocator at a time.
   std::uint32_t segments = 1U << 14;            // The most segments that the table will hold.
   std::uint32_t generations = (1U << 18) - 1U;  // How many ids a slot hands out before it is retired.
+  std::uint32_t thread_run = 32;                // A thread keeps a free run to itself if it is at least this long.
 };
 
 // Every slot that the table may hold is in use, kept by another loader, or retired.

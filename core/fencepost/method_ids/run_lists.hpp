@@ -17,9 +17,9 @@ class RunList {
   template <MethodIdSizes kSizes>
   void push(const SlotStore<kSizes>& store, Run run) noexcept {
     Slot& slot = store[run.start];
-    // Relaxed, both: the run is the caller's, and no id resolves to a linked slot.
-    const Word generation = generation_of(slot.load(std::memory_order_relaxed));
-    slot.store(linked_word(run.length, top_, generation), std::memory_order_relaxed);
+    // Relaxed, both: the run is the caller's, and no id resolves to a vacant slot.
+    const Word word = slot.load(std::memory_order_relaxed);
+    slot.store(linked_word(run.length, top_, word), std::memory_order_relaxed);
     top_ = run.start;
   }
 

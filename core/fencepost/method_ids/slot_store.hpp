@@ -6,8 +6,11 @@
 #include <atomic>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <fencepost/method_ids/encoding.hpp>
 #include <memory>
+#include <type_traits>
+#include <utility>
 
 namespace fencepost::method_ids_detail {
 
@@ -26,79 +29,99 @@ class SlotStore {
                     kSizes.largest_block <= kSizes.segment && kSizes.largest_block <= kLongestRun,
                 "sizes must obey 2 <= first_block <= largest_block <= segment, and largest_block <= 16384");
   static_assert(0 < kMostSlots && kMostSlots <= kNoIndex, "a table holds at least one segment, and under 2^30 slots");
-  static_assert(0 < kSizes.generations && kSizes.generations <= kGenerationMask, "generations must be 1 to 2^18 - 1");
+  static_assert(0 < kSizes.generations && kSizes.generations <= kLastGeneration, "generations must be 1 to 2^18 - 1");
 
   SlotStore() noexcept {
-    for (auto& entry : directory_) {
-      std::construct_at(&entry, &no_segment_);
+    for (std::size_t number = 0; number < kSizes.segments; ++number) {
+      std::construct_at(&directory_[number], entry_for(&no_segment_, number));
     }
   }
   SlotStore(const SlotStore&) = delete;
   SlotStore& operator=(const SlotStore&) = delete;
   ~SlotStore() {
-    for (std::size_t number = segment_count(); number > 0; --number) {
-      delete &segment_of(static_cast<Index>((number - 1) * kSizes.segment));
+    for (const Segment* segment = load_newest(); segment != nullptr;) {
+      delete std::exchange(segment, segment->older);
     }
   }
 
-  [[nodiscard]] static constexpr bool in_range(MethodId id) noexcept { return index_of(id) < kMostSlots; }
+  [[nodiscard]] static constexpr bool in_range(MethodId id) noexcept {
+    return offset_of(id) < kMostSlots * sizeof(Slot);
+  }
 
-  // The slot that any id in range points at. It is empty if its segment has not been made.
+  // The slot that any id in range points at. It is vacant if its segment has not been made.
   [[nodiscard]] Slot& find(MethodId id) const noexcept {
-    // Acquire: pairs with grow(), so that a forged id meets zeroed slots.
-    return directory_[index_of(id) / kSizes.segment]
-        .load(std::memory_order_acquire)
-        ->slots[index_of(id) % kSizes.segment];
+    // Acquire: pairs with grow(), so that a forged id meets vacant slots.
+    const std::uintptr_t entry = directory_[offset_of(id) / kSlotBytes].load(std::memory_order_acquire);
+    return *reinterpret_cast<Slot*>(entry + offset_of(id));
   }
 
   // A slot whose index came, with acquire, from grow() or from a list.
-  [[nodiscard]] Slot& operator[](Index index) const noexcept { return segment_of(index).slots[index % kSizes.segment]; }
+  [[nodiscard]] Slot& operator[](Index index) const noexcept {
+    // Relaxed: whatever gave the caller the index has ordered grow() before it.
+    const std::uintptr_t entry = directory_[index / kSizes.segment].load(std::memory_order_relaxed);
+    return *reinterpret_cast<Slot*>(entry + index * sizeof(Slot));
+  }
 
   // The loader that last took the block around a slot.
   [[nodiscard]] std::atomic<const void*>& owner(Index index) const noexcept {
-    return segment_of(index).owners[index % kSizes.segment / kSizes.first_block];
+    auto& segment = reinterpret_cast<Segment&>((*this)[index - index % kSizes.segment]);
+    return segment.owners[index % kSizes.segment / kSizes.first_block];
   }
 
   // Adds a segment, whose slots are all the caller's. Threads that race here each add one.
   Run grow() {
-    if (segment_count() == kSizes.segments) {
-      throw OutOfMethodIds();
-    }
-    auto segment = std::make_unique<Segment>();
-    // Relaxed: only hands out a number.
-    const std::size_t number = claimed_.fetch_add(1, std::memory_order_relaxed);
-    if (number >= kSizes.segments) {
-      throw OutOfMethodIds();
-    }
-    // Release: publishes the zeroed slots to find().
-    directory_[number].store(segment.release(), std::memory_order_release);
+    std::unique_ptr<Segment> segment;
+    Segment* newest = nullptr;
+    std::size_t number = 0;
+    do {
+      newest = load_newest();
+      number = count_up_to(newest);
+      if (number == kSizes.segments) throw OutOfMethodIds();
+      if (segment == nullptr) segment = std::make_unique<Segment>();
+      segment->older = newest;
+      segment->count = number + 1;
+      // Release: publishes the count to load_newest().
+    } while (
+        !newest_.compare_exchange_strong(newest, segment.get(), std::memory_order_release, std::memory_order_relaxed));
+    // Release: publishes the vacant slots to find().
+    directory_[number].store(entry_for(segment.release(), number), std::memory_order_release);
     return {static_cast<Index>(number * kSizes.segment), kSizes.segment};
   }
 
-  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return segment_count() * sizeof(Segment); }
+  [[nodiscard]] std::size_t allocated_bytes() const noexcept { return count_up_to(load_newest()) * sizeof(Segment); }
 
  private:
   struct Segment {
-    std::array<Slot, kSizes.segment> slots;
+    constexpr Segment() noexcept {
+      if (std::is_constant_evaluated()) std::construct_at(&slots);
+#pragma GCC unroll 8
+      for (Slot& slot : slots) std::construct_at(&slot, kVacant);
+    }
+
+    union {  // So that the slots are not first set to zero.
+      std::array<Slot, kSizes.segment> slots;
+    };
     std::array<std::atomic<const void*>, kSizes.segment / kSizes.first_block> owners;
+    Segment* older = nullptr;
+    std::size_t count = 0;  // Of this one and all older.
   };
 
-  [[nodiscard]] Segment& segment_of(Index index) const noexcept {
-    // Relaxed: whatever gave the caller the index has ordered grow() before it.
-    return *directory_[index / kSizes.segment].load(std::memory_order_relaxed);
+  static constexpr std::size_t kSlotBytes = kSizes.segment * sizeof(Slot);
+
+  // Where slot 0 would lie if all segments were laid out round this one, so that a slot is at its offset from there.
+  static std::uintptr_t entry_for(Segment* segment, std::size_t number) noexcept {
+    return reinterpret_cast<std::uintptr_t>(segment) - number * kSlotBytes;
   }
 
-  [[nodiscard]] std::size_t segment_count() const noexcept {
-    // Relaxed: only a count. It overshoots when threads race for the last segment.
-    const std::size_t claimed = claimed_.load(std::memory_order_relaxed);
-    return claimed < kSizes.segments ? claimed : kSizes.segments;
-  }
+  // Acquire: pairs with grow().
+  [[nodiscard]] Segment* load_newest() const noexcept { return newest_.load(std::memory_order_acquire); }
+  static std::size_t count_up_to(const Segment* segment) noexcept { return segment == nullptr ? 0 : segment->count; }
 
   // Stands in the directory for each segment not yet made, which spares find() a test. It is never written.
   static constinit inline Segment no_segment_{};
 
-  std::array<std::atomic<Segment*>, kSizes.segments> directory_;
-  std::atomic<std::size_t> claimed_{0};
+  std::array<std::atomic<std::uintptr_t>, kSizes.segments> directory_;
+  std::atomic<Segment*> newest_{nullptr};  // Real pointers, which a leak detector can follow.
 };
 
 }  // namespace fencepost::method_ids_detail

@@ -211,6 +211,10 @@ class CheckedTable {
   void compare(const Model& model) const {
     for (std::size_t i = 0; i < made_.size(); ++i) {
       require(table_.resolve(made_[i]) == method_of(model.ids[i]), "an id resolves to the wrong method");
+      const std::size_t loader = (i + made_.size()) % kLoaders;
+      require(loaders_[loader].ids.contains(made_[i]) == (model.ids[i].method && model.ids[i].loader == loader),
+              "a loader contains the wrong ids");
+      require(table_.pin(made_[i]).get() == method_of(model.ids[i]), "a pin holds the wrong method");
     }
     for (std::size_t loader = 0; loader < kLoaders; ++loader) {
       require(loaders_[loader].ids.count() == live_ids(model, loader), "a loader's count is wrong");

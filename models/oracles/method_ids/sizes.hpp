@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <fencepost/method_ids/loader_ids.hpp>
+#include <fencepost/method_ids.hpp>
 
 namespace fencepost::method_ids_test {
 

@@ -1,4 +1,4 @@
-// A loader cannot destroy another's id, even while that id's block is passing to it.
+// A loader neither contains nor can destroy another's id, even while that id's block is passing to it.
 // Bounds: 4 threads (unload, 2 adds, destroy), on a table with 3 blocks of 1 id.
 #include "models/scenarios/method_ids/prelude.hpp"
 
@@ -14,7 +14,10 @@ int main() {
 
   std::thread unloader([&] { old_loader.clear(); });
   const auto add = [&](std::size_t) { new_loader.add(&method); };
-  on_threads(kAdders, add, [&] { destroyed = new_loader.destroy(old_id); });
+  on_threads(kAdders, add, [&] {
+    assert(!new_loader.contains(old_id));
+    destroyed = new_loader.destroy(old_id);
+  });
   unloader.join();
 
   assert(!destroyed);

@@ -1,9 +1,8 @@
 // No block goes to two loaders, even if the pool's top is taken and put back while other threads are taking it.
-// Bounds: 3 threads (2 with 1 add each; 1 with 2 adds and 1 unload), on a pool of 8 blocks of 1 id.
-// Deep bounds: 4 threads (3 with 1 add each).
+// Bounds: 4 threads (3 with 1 add each; 1 with 2 adds and 1 unload), on a pool of 8 blocks of 1 id.
 #include "models/scenarios/method_ids/prelude.hpp"
 
-constexpr std::size_t kSlowAdders = bound(2U, 3U);
+constexpr std::size_t kSlowAdders = 3;
 
 int main() {
   constexpr MethodIdSizes kEightBlocks{.first_block = 2, .largest_block = 2, .segment = 16, .segments = 1};

@@ -1,4 +1,4 @@
-// A reader that protects a method as docs/method-ids.md says, with a hazard pointer, never reads a freed one: every id
+// A reader that protects a method with a hazard pointer of its own never reads a freed one: every id
 // is dead by the time clear() returns.
 // Bounds: 6 threads (unload and free; 5 that resolve and read); the id is in the older of the loader's 2 blocks.
 // Deep bounds: 8 threads (unload and free; 7 that resolve and read); the id is in the older of the loader's 2 blocks.

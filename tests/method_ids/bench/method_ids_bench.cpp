@@ -110,7 +110,7 @@ Peer best_peer(Time time) {
 void compare_adds(RatioTable& table, std::size_t ids, const std::string& at) {
   Peer best = best_peer([&]<typename Contender>() { return time_one_thread<Contender>(ids, kClassAdds); });
   const double whole_class = time_one_thread<Ours>(ids, kClassAdds);
-  table.add("whole-class add" + at, best.name, whole_class, best.ns, 5);
+  table.add("whole-class add" + at, best.name, whole_class, best.ns, 3);
   table.add("whole-class add" + at, BlockListLockingEach::kName, whole_class,
             time_one_thread<BlockListLockingEach>(ids, kClassAdds));
 
@@ -166,8 +166,8 @@ void compare_queries(RatioTable& table, std::size_t ids, const std::string& at) 
   const QueryTimes ours = time_queries<Ours>(ids);
   const QueryTimes vector = time_queries<TbbVector>(ids);
   const QueryTimes map = time_queries<HashMap>(ids);
-  table.add("resolve" + at, "bare load", ours.resolve, list.resolve, 0.5);
-  table.add("resolve" + at, TbbVector::kName, ours.resolve, vector.resolve);
+  table.add("resolve" + at, "bare load", ours.resolve, list.resolve);
+  table.add("resolve" + at, TbbVector::kName, ours.resolve, vector.resolve, 1);
   table.add("resolve" + at, HashMap::kName, ours.resolve, map.resolve, 2);
   table.add("contains" + at, BlockList::kName, ours.contains, list.contains,
             ids == 1'000'000 ? std::optional(1000.0) : std::nullopt);
