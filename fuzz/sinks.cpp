@@ -13,6 +13,7 @@
 #include <fencepost/timing/timed_phase.hpp>
 
 #include "fuzz/bytes.hpp"
+#include "models/oracles/support/jfr_events.hpp"
 #include "models/oracles/support/scratch_file.hpp"
 
 namespace {
@@ -55,17 +56,25 @@ class Script {
   Duration duration() { return Duration(static_cast<Duration::rep>(input_.word() >> (16 + input_.below(48)))); }
   HeapUsage usage() { return {input_.word(), input_.word()}; }
 
+  static bool is_logged_as_info(Phase phase) {
+    return kind_of(phase) == PhaseKind::kPause || kind_of(phase) == PhaseKind::kConcurrent;
+  }
+
   Phase logged_phase() {
     const Phase phase = kPhases[1 + input_.below(kPhases.size() - 1)].phase;
-    expected.info_lines += kind_of(phase) == PhaseKind::kGross ? 0 : 1;
+    expected.info_lines += is_logged_as_info(phase) ? 1 : 0;
     expected.summarised.insert(phase);
     return phase;
   }
 
   void phase(unsigned depth) {
     const std::string detail = input_.flag() ? input_.text() : "";
-    TimedPhase timed(timeline_, logged_phase(), detail);
-    if (input_.flag()) timed.record_heap(usage(), {});
+    const Phase which = logged_phase();
+    TimedPhase timed(timeline_, which, detail);
+    if (input_.flag()) {
+      timed.record_heap(usage(), {});
+      expected.info_lines += is_logged_as_info(which) && !log_format::has_heap_on_its_line(which) ? 1 : 0;
+    }
     play(depth + 1);
   }
 
@@ -139,32 +148,8 @@ void check_log(const std::string& log, LogLevel level, const Expected& expected)
          "no line is lost or forged");
 }
 
-std::uint64_t take_varint(std::string_view& bytes) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    const auto byte = static_cast<std::uint8_t>(bytes.at(0));
-    bytes.remove_prefix(1);
-    value |= std::uint64_t{shift < 56 ? byte & 0x7fU : byte} << shift;
-    if (byte < 0x80 || shift == 56) return value;
-  }
-}
-
 void check_recording(std::string_view file, const Expected& expected) {
-  constexpr std::size_t kSizeAt = 8, kHeaderBytes = 68;
-  std::map<std::uint64_t, std::size_t> events;
-  while (!file.empty()) {
-    std::size_t size = 0;
-    for (const char byte : file.substr(kSizeAt, 8)) size = size << 8U | static_cast<std::uint8_t>(byte);
-    expect(file.starts_with("FLR") && size > kHeaderBytes && size <= file.size(), "the chunks fill the file");
-    for (std::string_view rest = file.substr(kHeaderBytes, size - kHeaderBytes); !rest.empty();) {
-      std::string_view event = rest;
-      const std::uint64_t length = take_varint(event);
-      expect(length > 1 && length <= rest.size(), "the events fill the chunk");
-      ++events[take_varint(event)];
-      rest.remove_prefix(length);
-    }
-    file.remove_prefix(size);
-  }
+  std::map<std::uint64_t, std::size_t> events = test::jfr_events(file);
   for (const auto& [type, count] : expected.events) expect(events[type] == count, "no event is lost or forged");
 }
 

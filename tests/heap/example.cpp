@@ -5,8 +5,7 @@
 #include <iostream>
 #include <random>
 
-#include <fencepost/timing/jfr_sink.hpp>
-#include <fencepost/timing/log_sink.hpp>
+#include <fencepost/timing.hpp>
 
 #include "models/oracles/reference_heap/runtime.hpp"
 

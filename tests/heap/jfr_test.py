@@ -1,12 +1,12 @@
 """Runs the example, and checks that what the JDK's jfr tool reads in its recording agrees with its GC log.
 
-usage: jfr_test.py EXAMPLE
+usage: [JFR=PATH_OF_JFR] jfr_test.py EXAMPLE
 """
 
 import json
+import os
 import re
 import resource
-import signal
 import subprocess
 import sys
 import tempfile
@@ -22,7 +22,7 @@ EXAMPLE = sys.argv.pop(1)
 
 
 def jfr(*arguments: str | Path) -> str:
-    return subprocess.run(["jfr", *arguments], check=True, capture_output=True, text=True).stdout
+    return subprocess.run([os.environ.get("JFR", "jfr"), *arguments], check=True, capture_output=True, text=True).stdout
 
 
 def milliseconds(duration: str) -> float:
@@ -33,6 +33,7 @@ class Recording(unittest.TestCase):
     log: str
     summary: str
     printed: str
+    view: str | None
     events: list[dict[str, Any]]
     began: float
     ended: float
@@ -46,7 +47,9 @@ class Recording(unittest.TestCase):
             cls.ended = time.time()
             cls.log = log.read_text()
             cls.summary = jfr("summary", recording)
-            cls.printed = jfr("print", recording)
+            cls.printed = jfr("print", "--categories", "GC", recording)
+            has_views = "jfr view" in jfr("help")
+            cls.view = jfr("view", "--width", "200", "gc", recording) if has_views else None
             cls.events = json.loads(jfr("print", "--json", recording))["recording"]["events"]
         chunks = re.findall(r"Chunks: (\d+)", cls.summary)[0]
         print(f"covered: {len(cls.events)} events in {chunks} chunks, read by jfr and compared with the GC log")
@@ -55,6 +58,9 @@ class Recording(unittest.TestCase):
         found = [event["values"] for event in self.events if re.fullmatch(f"jdk.{pattern}", event["type"])]
         self.assertTrue(found, pattern)
         return found
+
+    def of_control_thread(self, pattern: str) -> list[dict[str, Any]]:
+        return [event for event in self.of(pattern) if event["eventThread"]["osName"] == "GC Control Thread"]
 
     def test_summary_counts_the_events(self) -> None:
         rows = re.findall(r"(jdk\.G\w+) +([1-9]\d*)", self.summary)
@@ -65,6 +71,27 @@ class Recording(unittest.TestCase):
         for line in (r"heapUsed = [\d.]+ MB", r"sumOfPauses = [\d.]+ ms", r"startTime = \d\d:\d\d:\d\d\.\d+"):
             self.assertRegex(self.printed, line)
 
+    def test_every_event_is_in_the_category(self) -> None:
+        self.assertEqual(len(re.findall(r"^jdk\.\w+ {", self.printed, re.MULTILINE)), len(self.events))
+
+    def test_the_view_has_each_collection(self) -> None:
+        if self.view is None:
+            self.skipTest("this JDK has no `jfr view`")
+        rows = re.findall(r"^\S+ +(\d+) .* [\d.]+ \w+ +[\d.]+ \w+ +[\d.]+ ms", self.view, re.MULTILINE)
+        self.assertEqual(rows, [str(event["gcId"]) for event in self.of("GarbageCollection")])
+
+    def test_log_analysers_know_each_line_that_they_read(self) -> None:
+        """These are the forms that GCViewer accepts, of the lines whose level and tags it does not pass over."""
+        sizes = r"(Pause Full|Pause Degenerated GC \([\w ]+\)|Concurrent reset bitmaps) \d+M->\d+M\(\d+M\)"
+        no_sizes = r"Pause (Init|Final) (Mark|Update Refs)|Concurrent (marking|evacuation|update references)"
+        known = rf"Using Shenandoah|Trigger: .*|GC\(\d+\) (Cancelling GC.*|({sizes}|{no_sizes}) [\d.]+ms)"
+        for line in re.findall(r"\[info *\]\[gc(?:,phases|,heap|,start)? *\] (.*)", self.log):
+            self.assertTrue(re.fullmatch(known, line), line)
+
+    def test_each_concurrent_phase_has_its_heap_sizes(self) -> None:
+        timed = re.findall(r"(GC\(\d+\) Concurrent [a-z ]+) .*ms", self.log)
+        self.assertEqual(re.findall(r"(GC\(\d+\) Concurrent [a-z ]+) \d+M->", self.log), timed)
+
     def test_events_lie_within_the_run(self) -> None:
         for event in self.of(".*"):
             self.assertTrue(self.began <= datetime.fromisoformat(event["startTime"]).timestamp() <= self.ended, event)
@@ -72,7 +99,7 @@ class Recording(unittest.TestCase):
     def test_phases_are_those_of_the_log(self) -> None:
         for tags, types in (("gc", "GCPhase(Pause|Concurrent)"), ("gc,phases", r"GCPhase\w+Level\d")):
             logged = re.findall(rf"\[{tags} *\] GC\((\d+)\) (.+?)(?: \d+M->\S+)? ([\d.]+)ms\n", self.log)
-            for (gc_id, name, length), event in zip(logged, self.of(types), strict=True):
+            for (gc_id, name, length), event in zip(logged, self.of_control_thread(types), strict=True):
                 self.assertEqual((event["gcId"], event["name"]), (int(gc_id), name))
                 self.assertAlmostEqual(milliseconds(event["duration"]), float(length), delta=0.00051)
         self.assertTrue(all(event["name"].startswith("Pause") for event in self.of("GCPhasePause")))
@@ -91,10 +118,14 @@ class Recording(unittest.TestCase):
 
     def test_each_worker_has_its_events_and_thread(self) -> None:
         logged = re.findall(r"\[gc,phases *\] GC\((\d+)\) (.+) \(ms\):.*Workers: 2", self.log)
+        parallel = self.of("GCPhaseParallel")
+        concurrent = [event for event in self.of("GCPhaseConcurrent") if not event["name"].startswith("Concurrent")]
         self.assertEqual(
-            Counter((e["gcId"], e["name"], e["gcWorkerId"], e["eventThread"]["osName"]) for e in self.of(".*Parallel")),
-            Counter((int(gc_id), name, n, f"GC Thread#{n}") for gc_id, name in logged for n in (0, 1)),
+            Counter((e["gcId"], e["name"], e["eventThread"]["osName"]) for e in parallel + concurrent),
+            Counter((int(gc_id), name, f"GC Thread#{n}") for gc_id, name in logged for n in (0, 1)),
         )
+        self.assertTrue(all(e["eventThread"]["osName"] == f"GC Thread#{e['gcWorkerId']}" for e in parallel))
+        self.assertEqual(len(concurrent), 2 * len(self.of("GCPhaseConcurrentLevel1")))
 
     def test_reference_counts_are_those_of_the_log(self) -> None:
         logged = re.findall(r"GC\((\d+)\) +(\w+)Reference:\n.*Discovered: (\d+)", self.log)
@@ -112,13 +143,14 @@ class Recording(unittest.TestCase):
 class Example(unittest.TestCase):
     def test_failed_writes_are_reported_and_the_collector_goes_on(self) -> None:
         def limit_files() -> None:
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
         with tempfile.TemporaryDirectory() as folder:
             files = [f"{folder}/gc.log", f"{folder}/gc.jfr"]
             run = subprocess.run([EXAMPLE, *files], preexec_fn=limit_files, capture_output=True, text=True)
-        self.assertEqual(run.stderr.splitlines(), [f"fencepost: stopped writing {f}: File too large" for f in files])
+        self.assertCountEqual(
+            run.stderr.splitlines(), [f"fencepost: stopped writing {f}: File too large" for f in files]
+        )
         self.assertRegex(run.stdout, r"\d+ collections, 0 damaged entries")
         self.assertEqual(run.returncode, 1)
 

@@ -16,8 +16,7 @@
 #include <thread>
 #include <vector>
 
-#include <fencepost/timing/jfr_sink.hpp>
-#include <fencepost/timing/log_sink.hpp>
+#include <fencepost/timing.hpp>
 
 #include "models/oracles/heap/player.hpp"
 #include "tests/support/pinned_threads.hpp"
@@ -164,7 +163,9 @@ class Arenas {
   std::array<Arena, 4> arenas_{
       Arena({.update_refs = UpdateRefs::kEarly, .workers = 2, .immediate_garbage_percent = 90}, coverage_, &sinks_),
       Arena({.update_refs = UpdateRefs::kFolded, .workers = 3, .degenerate = false}, coverage_, nullptr),
-      Arena({.heuristic = Heuristic::kAggressive, .workers = 2}, coverage_, nullptr),
+      Arena(
+          {.heuristic = Heuristic::kAggressive, .workers = 3, .phase_workers = {.mark = 2, .final_mark = 2, .full = 1}},
+          coverage_, nullptr),
       Arena({.heuristic = Heuristic::kPassive, .workers = 2}, coverage_, nullptr)};
 };
 

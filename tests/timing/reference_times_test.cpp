@@ -38,6 +38,22 @@ TEST(ReferenceTimes, TrackersOfOneSlotAddUp) {
   EXPECT_TRUE(times.total() >= times.phase(ReferencePhase::kKeepFinalAlive));
 }
 
+TEST(ReferenceTimes, ASubPhaseLastsAsLongAsItWasTimedOrElseAsItsSlowestWorker) {
+  constexpr ReferenceSubPhase kWeak = ReferenceSubPhase::kNotifyWeak;
+  ReferenceTimes times(2);
+  times.reset(true);
+  EXPECT_FALSE(times.sub_phase(kWeak));
+  for (const unsigned queue : {0U, 1U}) (void)times.time_worker(kWeak, queue);
+  EXPECT_TRUE(times.sub_phase(kWeak) == times.workers(kWeak).max);
+  {
+    const Stopwatch whole = times.time_sub_phase(kWeak);
+    std::this_thread::sleep_for(times.workers(kWeak).max + 1ms);
+  }
+  EXPECT_TRUE(times.sub_phase(kWeak) > times.workers(kWeak).max);
+  times.reset(true);
+  EXPECT_FALSE(times.sub_phase(kWeak));
+}
+
 TEST(ReferenceTimes, ResetLeavesNothingOfTheLastCycle) {
   ReferenceTimes times(2);
   times.reset(true);

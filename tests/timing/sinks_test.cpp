@@ -2,7 +2,6 @@
 #include <sys/resource.h>
 
 #include <array>
-#include <csignal>
 #include <sstream>
 #include <string>
 #include <thread>
@@ -39,6 +38,9 @@ TEST(LogSink, WritesHotSpotsLinesAndASummary) {
   pause.heap = {{126 << 20, 128 << 20}, {102 << 20, 128 << 20}};
   log.phase_ended(pause);
   log.phase_ended(lasting(Phase::kDegeneratedGross, 2s));
+  PhaseEvent marking = lasting(Phase::kConcurrentMark, 2ms);
+  marking.heap = {{1 << 20, 8 << 20}, {2 << 20, 8 << 20}};
+  log.phase_ended(marking);
   log.references_processed(3, ReferenceTimes(1));
   for (const Duration length : {5432us, 101us, 3000us, 2345us}) log.phase_ended(lasting(Phase::kCompact, length));
   log.close();
@@ -47,19 +49,19 @@ TEST(LogSink, WritesHotSpotsLinesAndASummary) {
   EXPECT_EQ(without_uptimes(file.text()), R"([info][gc] Using Shenandoah
 [info][gc] Trigger: two lines
 [info][gc] GC(3) Pause Degenerated GC (Update Refs) 126M->102M(128M) 174.365ms
-[info][gc,phases] GC(3) Compact 5.432ms
-[info][gc,phases] GC(3) Compact 0.101ms
-[info][gc,phases] GC(3) Compact 3.000ms
-[info][gc,phases] GC(3) Compact 2.345ms
-[info][gc,stats ] GC STATISTICS:
-[info][gc,stats ] Pause Degenerated GC (G)       =    2.000 s (a =  2000000 us) (n =     1) (lvls, us =  2000000,  2000000,  2000000,  2000000,  2000000)
-[info][gc,stats ] Pause Degenerated GC (N)       =    0.174 s (a =   174365 us) (n =     1) (lvls, us =   174365,   174365,   174365,   174365,   174365)
-[info][gc,stats ]   Compact                      =    0.011 s (a =     2720 us) (n =     4) (lvls, us =      101,      101,     2300,     3000,     5432)
+[info][gc] GC(3) Concurrent marking 2.000ms
+[info][gc,free] GC(3) Concurrent marking 1M->2M(8M)
+[info][gc,stats] GC STATISTICS:
+[info][gc,stats] Concurrent marking             =    0.002 s (a =     2000 us) (n =     1) (lvls, us =     2000,     2000,     2000,     2000,     2000)
+[info][gc,stats] Pause Degenerated GC (G)       =    2.000 s (a =  2000000 us) (n =     1) (lvls, us =  2000000,  2000000,  2000000,  2000000,  2000000)
+[info][gc,stats] Pause Degenerated GC (N)       =    0.174 s (a =   174365 us) (n =     1) (lvls, us =   174365,   174365,   174365,   174365,   174365)
+[info][gc,stats]   Compact                      =    0.011 s (a =     2720 us) (n =     4) (lvls, us =      101,      101,     2300,     3000,     5432)
 )");
 }
 
 TEST(LogSink, ReportsReferenceProcessingAtDebugLevel) {
   ReferenceTimes times(2);
+  times.reset(true);
   times.add_discovered(ReferenceKind::kWeak, 400);
   times.add_cleared(ReferenceKind::kWeak, 369);
   const ScratchFile file("gc.log");
@@ -72,6 +74,20 @@ TEST(LogSink, ReportsReferenceProcessingAtDebugLevel) {
   }
   EXPECT_EQ(log_format::workers_line("Total", {.workers = 2, .min = 200us, .max = 11ms, .sum = 11200us}),
             "Total (ms):                    Min:  0.2, Avg:  5.6, Max: 11.0, Diff: 10.8, Sum: 11.2, Workers: 2");
+}
+
+TEST(LogSink, GivesEachSubPhasesTotalAndTheWorkersOnlyIfParallel) {
+  for (const bool parallel : {false, true}) {
+    ReferenceTimes times(2);
+    times.reset(parallel);
+    (void)times.time_worker(ReferenceSubPhase::kNotifyWeak, 1);
+    std::string report;
+    for (const std::string& line : log_format::reference_report(times)) report += line + "\n";
+    const std::string total = log_format::milliseconds(times.sub_phase(ReferenceSubPhase::kNotifyWeak).value(), 1);
+    const char* const next = parallel ? "WeakRef (ms):                  Min: " : "FinalRef: skipped\n";
+    EXPECT_NE(report.find("\n        WeakRef: " + total + "ms\n        " + next), std::string::npos) << report;
+    EXPECT_EQ(report.find("(ms)") != std::string::npos, parallel);
+  }
 }
 
 TEST(LogSink, ShowsEveryReferenceTimeInMilliseconds) {
@@ -128,14 +144,12 @@ TEST(Sinks, ReportAFailedWriteOnceAndCarryOn) {
   rlimit usual{};
   ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
   const rlimit tiny{100, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &tiny);
   for (int cycle = 0; cycle < 5; ++cycle) {
     both.phase_ended(lasting(Phase::kFull, 1ms));
     both.cycle_ended({});
   }
   setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
 
   log.close();
   recording.close();

@@ -56,6 +56,7 @@ struct WorkerEvent {
   unsigned worker = 0;
   TimePoint start{};
   TimePoint end{};
+  bool concurrent = false;  // It ran beside the mutators.
 };
 
 // Workers call worker_ended() and any thread may call note(), so a sink must be thread-safe. It cannot fail the

@@ -7,52 +7,53 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
-#include <vector>
 
 #include <fencepost/timing/event_sink.hpp>
+#include <fencepost/timing/file_sink.hpp>
+#include <fencepost/timing/jfr_file.hpp>
 #include <fencepost/timing/jfr_format.hpp>
+#include <fencepost/timing/jfr_metadata.hpp>
 #include <fencepost/timing/log_format.hpp>
-#include <fencepost/timing/output_file.hpp>
 #include <fencepost/timing/reference_times.hpp>
 
 namespace fencepost {
 
-// Serves one collector. Events wait in memory until a cycle ends with `chunk_bytes` of them, and then go out as a
-// whole chunk: no pause waits for the disk, and the file is readable between any two writes.
-class JfrSink final : public EventSink {
+// Serves one collector. Events wait in memory until a cycle ends with `chunk_bytes` of them, or for half a second, and
+// then go out as a whole chunk. No pause waits for that, and the file is readable at every moment.
+class JfrSink final : public detail::FileSink {
  public:
-  // Throws std::system_error if the file cannot be created. After a failed write the recording ends.
-  explicit JfrSink(std::filesystem::path path, std::size_t chunk_bytes = std::size_t{64} * 1024,
+  static constexpr std::size_t kDefaultChunkBytes = std::size_t{64} * 1024;
+
+  // An earlier recording is renamed, since its collections have the same ids. Throws std::system_error if the file
+  // cannot be created, and std::invalid_argument for a bad setting.
+  explicit JfrSink(OutputConfig output, std::size_t chunk_bytes = kDefaultChunkBytes,
                    WriteErrorHandler on_error = print_write_error)
-      : file_(std::move(path), std::move(on_error)), chunk_bytes_(chunk_bytes) {}
+      : FileSink(std::move(output), detail::OutputFile::Earlier::kArchive, std::move(on_error)),
+        chunk_bytes_(chunk_bytes) {
+    locked([&] { send(empty_chunk(jfr::kPage)); });
+    keep_pace();
+  }
+  explicit JfrSink(std::filesystem::path path, std::size_t chunk_bytes = kDefaultChunkBytes,
+                   WriteErrorHandler on_error = print_write_error)
+      : JfrSink(OutputConfig{.path = std::move(path)}, chunk_bytes, std::move(on_error)) {}
   ~JfrSink() override { close(); }
 
-  // Writes the last chunk and closes the file.
-  void close() noexcept {
-    file_.locked([&] {
-      write_chunk();
-      file_.close();
-    });
-  }
-  // The first failure to write, if there was one.
-  std::error_code error() const { return file_.error(); }
-
   void cycle_started(const CycleEvent& event) noexcept override {
-    file_.locked([&] {
+    locked([&] {
       cycle_ = {.start = event.time};
       add_heap_summary(event, "Before GC");
     });
   }
 
   void cycle_ended(const CycleEvent& event) noexcept override {
-    file_.locked([&] {
+    locked([&] {
       add_heap_summary(event, "After GC");
       add(jfr::kGarbageCollection, cycle_.start, event.time - cycle_.start, event.gc_id, "Shenandoah", event.cause,
           cycle_.sum_of_pauses, cycle_.longest_pause);
-      if (events_.size() >= chunk_bytes_) write_chunk();
+      if (events_.size() >= chunk_bytes_) send_held();
     });
+    keep_pace();
   }
 
   // JFR has no event for a gross pause, nor for levels below 4 in a pause or below 1 outside.
@@ -60,29 +61,32 @@ class JfrSink final : public EventSink {
     const std::uint64_t type = (event.in_pause ? jfr::kPhasePause : jfr::kPhaseConcurrent) + event.level;
     const std::uint64_t deepest = event.in_pause ? jfr::kPhasePauseLevel4 : jfr::kPhaseConcurrentLevel1;
     if (kind_of(event.phase) == PhaseKind::kGross || type > deepest) return;
-    file_.locked([&] {
+    locked([&] {
       const Duration length = event.end - event.start;
       if (type == jfr::kPhasePause) {
         cycle_.sum_of_pauses += length;
         cycle_.longest_pause = std::max(cycle_.longest_pause, length);
       }
-      add(type, event.start, length, kControlThread, event.gc_id, log_format::title(event));
+      add(type, event.start, length, jfr::kControlThread, event.gc_id, log_format::title(event));
     });
   }
 
+  // As in Shenandoah, a concurrent worker's share is a concurrent phase of its own thread.
   void worker_ended(const WorkerEvent& event) noexcept override {
-    file_.locked([&] {
-      const std::uint64_t thread = kControlThread + 1 + event.worker;
-      while (threads_.size() < thread) threads_.push_back("GC Thread#" + std::to_string(threads_.size() - 1));
-      add(jfr::kPhaseParallel, event.start, event.end - event.start, thread, event.gc_id, event.worker,
-          name_of(event.phase));
+    locked([&] {
+      workers_ = std::max(workers_, event.worker + 1);
+      const std::uint64_t thread = jfr::kFirstWorkerThread + event.worker;
+      const Duration length = event.end - event.start;
+      const std::string_view name = name_of(event.phase);
+      if (event.concurrent) return add(jfr::kPhaseConcurrent, event.start, length, thread, event.gc_id, name);
+      add(jfr::kPhaseParallel, event.start, length, thread, event.gc_id, event.worker, name);
     });
   }
 
   // As in HotSpot, the count is of references discovered.
   void references_processed(GcId id, const ReferenceTimes& times) noexcept override {
     constexpr std::array kNames{"Soft reference", "Weak reference", "Final reference", "Phantom reference"};
-    file_.locked([&] {
+    locked([&] {
       for (const ReferenceKind kind : kReferenceKinds) {
         add(jfr::kReferenceStatistics, Clock::now(), id, kNames[static_cast<std::size_t>(kind)],
             times.discovered(kind));
@@ -91,7 +95,7 @@ class JfrSink final : public EventSink {
   }
 
  private:
-  static constexpr std::uint64_t kControlThread = 1;
+  static constexpr std::chrono::milliseconds kLongestWait{500};
 
   struct Cycle {
     TimePoint start{};
@@ -99,7 +103,10 @@ class JfrSink final : public EventSink {
     Duration longest_pause{};
   };
 
-  void add(const auto&... fields) { events_ += jfr::sized(jfr::encode(fields...)); }
+  void add(const auto&... fields) {
+    events_ += jfr::sized(jfr::encode(fields...));
+    remind_within(kLongestWait);
+  }
 
   // The core does not know where a heap lies, so its space starts at address zero.
   void add_heap_summary(const CycleEvent& event, std::string_view when) {
@@ -107,20 +114,33 @@ class JfrSink final : public EventSink {
     add(jfr::kHeapSummary, event.time, event.gc_id, when, start, size, size, size, size, event.heap.used);
   }
 
-  void write_chunk() {
+  void send_held() override {
+    if (events_.empty()) return;
     times_.end = Clock::now();
-    file_.write(jfr::chunk(times_, events_, jfr::checkpoint(times_.end, threads_), metadata_));
+    send(jfr::chunk(times_, events_, jfr::checkpoint(times_.end, workers_), metadata_));
     events_.clear();
     times_.wall_start += std::chrono::duration_cast<std::chrono::system_clock::duration>(times_.end - times_.start);
     times_.start = times_.end;
   }
 
-  OutputFile file_;  // Its lock guards the members that change.
+  void finish() override { send_held(); }
+  void forget_parent() noexcept override { detail::renew(events_); }
+
+  std::string empty_chunk(std::size_t size) const {
+    return jfr::chunk(opened_, {}, jfr::checkpoint(opened_.end, 0), metadata_, size);
+  }
+
+  void write(const detail::OutputFile& file, std::string_view chunk) const override {
+    if (!file.is_regular()) return file.write(chunk);
+    file.exclusively([&] { jfr::append_chunk(file, chunk, [&](std::size_t size) { return empty_chunk(size); }); });
+  }
+
   const std::size_t chunk_bytes_;
   const std::string metadata_ = jfr::Metadata::event();
-  std::vector<std::string> threads_{"GC Control Thread"};
+  const jfr::ChunkTimes opened_ = jfr::ChunkTimes::starting_now();
+  jfr::ChunkTimes times_ = opened_;
   std::string events_;
-  jfr::ChunkTimes times_{std::chrono::system_clock::now(), Clock::now(), {}};
+  unsigned workers_ = 0;  // One more than the highest id seen.
   Cycle cycle_;
 };
 

@@ -44,14 +44,22 @@ inline std::string title(const PhaseEvent& event) {
   return text;
 }
 
+// "Concurrent marking 20M->22M(128M)", or the title alone.
+inline std::string heap_line(const PhaseEvent& event) {
+  if (!event.heap) return title(event);
+  const auto& [before, after] = *event.heap;
+  return title(event) + " " + megabytes(before.used) + "->" + megabytes(after.used) + "(" + megabytes(after.capacity) +
+         ")";
+}
+
 // "Pause Full 20M->8M(128M) 16.906ms"
-inline std::string phase_line(const PhaseEvent& event) {
-  std::string text = title(event) + " ";
-  if (event.heap) {
-    const auto& [before, after] = *event.heap;
-    text += megabytes(before.used) + "->" + megabytes(after.used) + "(" + megabytes(after.capacity) + ") ";
-  }
-  return text + milliseconds(event.end - event.start, 3) + "ms";
+inline std::string phase_line(const PhaseEvent& event, bool with_heap) {
+  return (with_heap ? heap_line(event) : title(event)) + " " + milliseconds(event.end - event.start, 3) + "ms";
+}
+
+// GCViewer, which follows JDK 17, requires sizes on these phases' lines and rejects any other line that has them.
+constexpr bool has_heap_on_its_line(Phase phase) {
+  return phase == Phase::kDegenerated || phase == Phase::kFull || phase == Phase::kConcurrentReset;
 }
 
 inline std::string workers_line(std::string_view name, const WorkerSummary& times) {
@@ -76,7 +84,12 @@ inline std::vector<std::string> reference_report(const ReferenceTimes& times) {
     if (const auto balancing = times.balancing(which)) timed(8, "Balance queues", *balancing);
   };
   const auto workers = [&](const char* name, ReferenceSubPhase which) {
-    line(8, workers_line(name, times.workers(which)));
+    if (const auto total = times.sub_phase(which)) {
+      timed(8, name, *total);
+    } else if (!times.parallel()) {
+      line(8, std::string(name) + ": skipped");
+    }
+    if (times.parallel()) line(8, workers_line(name, times.workers(which)));
   };
   const auto counts = [&](const char* name, ReferenceKind kind) {
     line(6, name);

@@ -41,6 +41,7 @@ class ReferenceTimes {
     total_.reset();
     phases_ = {};
     balancing_ = {};
+    sub_phases_ = {};
     discovered_ = {};
     for (WorkerTimes& times : workers_) times.reset();
     for (std::atomic<std::size_t>& count : cleared_) count.store(0, std::memory_order_relaxed);
@@ -50,6 +51,7 @@ class ReferenceTimes {
   [[nodiscard]] Stopwatch time_total() { return Stopwatch(total_); }
   [[nodiscard]] Stopwatch time_phase(ReferencePhase phase) { return Stopwatch(phases_[index(phase)]); }
   [[nodiscard]] Stopwatch time_balancing(ReferencePhase phase) { return Stopwatch(balancing_[index(phase)]); }
+  [[nodiscard]] Stopwatch time_sub_phase(ReferenceSubPhase which) { return Stopwatch(sub_phases_[index(which)]); }
   // Serial processing is one worker, however many queues it walks.
   [[nodiscard]] Stopwatch time_worker(ReferenceSubPhase sub_phase, unsigned queue) {
     return workers_[index(sub_phase)].time(parallel_ ? queue : 0);
@@ -66,6 +68,11 @@ class ReferenceTimes {
   Duration phase(ReferencePhase phase) const { return phases_[index(phase)].value_or(Duration{}); }
   // Empty if the queues were not balanced.
   std::optional<Duration> balancing(ReferencePhase phase) const { return balancing_[index(phase)]; }
+  // What time_sub_phase() measured, or else the time of the slowest worker. Empty if it was skipped.
+  std::optional<Duration> sub_phase(ReferenceSubPhase which) const {
+    const WorkerSummary ran = workers(which);
+    return sub_phases_[index(which)] || ran.workers == 0 ? sub_phases_[index(which)] : ran.max;
+  }
   WorkerSummary workers(ReferenceSubPhase sub_phase) const { return workers_[index(sub_phase)].summary(); }
   std::size_t discovered(ReferenceKind kind) const { return discovered_[index(kind)]; }
   std::size_t cleared(ReferenceKind kind) const { return cleared_[index(kind)].load(std::memory_order_relaxed); }
@@ -80,6 +87,7 @@ class ReferenceTimes {
   std::optional<Duration> total_;
   std::array<std::optional<Duration>, kPhaseCount> phases_;
   std::array<std::optional<Duration>, kPhaseCount> balancing_;
+  std::array<std::optional<Duration>, kSubPhases> sub_phases_;
   std::vector<WorkerTimes> workers_;
   std::array<std::size_t, kReferenceKinds.size()> discovered_{};
   std::array<std::atomic<std::size_t>, kReferenceKinds.size()> cleared_{};

@@ -57,7 +57,7 @@ class TimedPhase {
   TimedPhase& operator=(const TimedPhase&) = delete;
   ~TimedPhase() { finish(); }
 
-  // Adds "36M->4M(128M)" to the phase's log line.
+  // Has the log show "36M->4M(128M)" for the phase.
   void record_heap(HeapUsage before, HeapUsage after) { event_.heap = {before, after}; }
 
   // Ends the phase now, if it has not ended, and returns its length. Its sub-phases must have ended.

@@ -38,8 +38,8 @@ test_library(libstdcxx12 ${run} g++)
 test_library(libcxx ${run} ${libcxx})
 foreach(version IN ITEMS 13 14 15 16)
   set(folder "${PROJECT_BINARY_DIR}/gxx${version}")
-  set(command flock "${folder}.lock" "${CMAKE_CURRENT_SOURCE_DIR}/with_gxx" ${version} "${folder}" ${run} "${folder}/bin/g++"
-              --flag=-idirafter/usr/include)  # For Boost.
+  set(command "${PROJECT_SOURCE_DIR}/tests/support/with_conda" "${folder}" gxx=${version} gcc=${version} --
+              ${run} "${folder}/bin/g++" --flag=-idirafter/usr/include)  # For Boost.
   fencepost_test(checker tool cases_libstdcxx${version} DEEP DEPENDS fencepost COMMAND ${command} ${cases} ${pairs}
                  --instead=cas_and_padding=verified)
   if(version MATCHES "14|16")
