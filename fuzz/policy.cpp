@@ -67,6 +67,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   record.cycle_seconds = any_series(input);
   record.gap_seconds = any_series(input);
   check_choice(config, record, demand, heap);
+  Record overdue = record;
+  overdue.degenerated_since_full = config.max_degenerated_since_full;
+  expect(policy::choose(config, overdue, {.allocation_failure = true}, heap)->event == Event::kStartFull,
+         "failures reach a full collection in every mode");
 
   Record worse = record;
   ++worse.penalty_percent;

@@ -23,10 +23,12 @@ bit flags_follow_protocol = 1, pause_excludes = 1, start_has_end = 1;
 #define SLEEPS_ON_SHUTDOWN 9  /* breaks shutdown_finishes */
 #define STARVES_FULL 10       /* breaks request_served_in_time */
 #define NEVER_YIELDS 11       /* breaks start_has_end_in_time */
+#define GOES_ON_UNFINISHED 12 /* breaks resumes_in_place */
+#define TRANSITS_IN_PAUSE 13  /* breaks pause_excludes */
 byte fault;
 
 /* A thread has at most one ticket unserved, so a set of tickets is a set of bits. Mutator n has bit n. */
-#define EVACUATION_FAILURE 4
+#define STEP_FAILURE 4 /* Evacuation found no room, or the heap caught a worker's exception. */
 #define FAILURES 7
 #define CONCURRENT 8
 #define FULL 16
@@ -207,12 +209,14 @@ inline end_work() {
   :: work == FinalMark -> next_work = Reset; event = Abbreviate
   :: work == Evacuate -> next_work = InitUpdateRefs
   :: state == Evacuate -> next_work = Reset; event = Fold
-  :: state == Evacuate -> unfinished = 1; post(EVACUATION_FAILURE)
+  :: CANCELLABLE -> unfinished = 1; post(STEP_FAILURE)
+  :: fault == GOES_ON_UNFINISHED && state == Mark -> next_work = FinalMark; unfinished = 1
   :: work == InitUpdateRefs -> next_work = UpdateRefs
   :: work == UpdateRefs -> next_work = FinalUpdateRefs
   :: work == FinalUpdateRefs -> next_work = Reset
   :: work == Reset -> next_work = InitMark
-  :: DEGENERATED && (work == Evacuate || work == Reset) -> unfinished = 1; event = Upgrade
+  :: DEGENERATED && (work == Mark || work == Evacuate || work == UpdateRefs || work == Reset) ->
+     unfinished = 1; event = Upgrade
   :: work == UpgradedFull -> next_work = InitMark; serving = serving | asked
   :: true -> event = Shutdown /* The heap threw. */
   fi;
@@ -256,6 +260,9 @@ proctype control() {
         }
      fi;
      atomic {
+       /* A transition outside a step joins the suspendible set. */
+       !event || owns_pause || joined || !closed[SUSPENDIBLE] || fault == TRANSITS_IN_PAUSE;
+       check(pause_excludes, !event || owns_pause || !in_pause);
        before = flags;
        if
        :: event -> take()

@@ -2,54 +2,20 @@
 
 #include <atomic>
 #include <chrono>
-#include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 #include <stdexcept>
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
-#include <fencepost/collector/collector.hpp>
-
-#include "models/oracles/collector/empty_heap.hpp"
+#include "tests/collector/hooked_runtime.hpp"
 #include "tests/support/message_of.hpp"
 
 namespace fencepost::testing {
 namespace {
-
-// A runtime whose heap calls `hook` at each step, and which lists the pauses and concurrent phases that it saw.
-class HookedRuntime final : public EmptyHeap, EventSink {
- public:
-  explicit HookedRuntime(const CollectorConfig& config = {}) : collector(safepoint, *this, config, this) {}
-
-  HeapUsage usage() const noexcept override {
-    ++looks;
-    return {used, kCapacity};
-  }
-
-  std::string take_phases() { return std::exchange(phases_, ""); }
-
-  std::function<bool(Work, Step&)> hook = [](Work, Step&) { return true; };
-  std::atomic<std::size_t> used{0};
-  mutable std::atomic<int> looks{0};
-  std::atomic<int> worker_events{0};
-
- private:
-  bool on(Work work, Step& step) override { return hook(work, step); }
-  void phase_ended(const PhaseEvent& event) noexcept override {
-    if (kind_of(event.phase) != PhaseKind::kPause && kind_of(event.phase) != PhaseKind::kConcurrent) return;
-    phases_ += std::to_string(event.gc_id) + " " + std::string(name_of(event.phase));
-    phases_ += event.detail.empty() ? "; " : " (" + std::string(event.detail) + "); ";
-  }
-  void worker_ended(const WorkerEvent&) noexcept override { ++worker_events; }
-
-  std::string phases_;
-
- public:
-  Safepoint safepoint;
-  Collector collector;
-};
 
 TEST(Collector, RunsEachShapeOfCycle) {
   const std::string marking = "0 Pause Init Mark; 0 Concurrent marking; 0 Pause Final Mark; ";
@@ -166,7 +132,7 @@ TEST(Collector, WorkersGetIdsAndJoinTheSetOnlyOutsidePauses) {
 
 TEST(Collector, AWorkersExceptionReachesEveryCallerAndLeavesNobodyStopped) {
   for (const Work failing : {Work::kMark, Work::kFinalMark}) {
-    HookedRuntime runtime({.workers = 2});
+    HookedRuntime runtime({.workers = 2}, {.failed = nullptr});
     runtime.hook = [&](Work work, Step& step) {
       if (work != failing) return true;
       step.run_workers(Phase::kMarkObjects, [](Worker& worker) {
@@ -192,6 +158,76 @@ TEST(Collector, ItsOwnThreadsCannotWaitForIt) {
     return true;
   };
   EXPECT_EQ(runtime.collector.collect(Request::kConcurrent), Outcome::kCollected);
+}
+
+TEST(Collector, EachPhaseHasItsOwnNumberOfWorkers) {
+  HookedRuntime runtime({.workers = 4, .phase_workers = {.mark = 2, .reset = 1, .degenerated = 3, .full = 2}});
+  std::string counts;
+  runtime.hook = [&](Work, Step& step) {
+    std::atomic<unsigned> ran{0};
+    step.run_workers(Phase::kMarkObjects, [&](Worker&) { ++ran; });
+    counts += std::to_string(ran.exchange(0));
+    step.run_workers(Phase::kMarkObjects, step.max_workers(), [&](Worker&) { ++ran; });
+    EXPECT_EQ(ran, 4U);
+    return true;
+  };
+  runtime.collector.collect(Request::kConcurrent);
+  EXPECT_EQ(std::exchange(counts, ""), "42444441");
+  runtime.collector.collect(Request::kAllocationFailure);
+  EXPECT_EQ(counts, "333333332");
+}
+
+TEST(Collector, CallsItsHooksOnEachOfItsThreads) {
+  std::mutex mutex;
+  std::map<unsigned, std::string> history;
+  std::map<unsigned, std::set<std::thread::id>> threads;
+  const auto recorder = [&](const char* what) {
+    return [&, what](unsigned worker) {
+      const std::lock_guard lock(mutex);
+      history[worker] += what;
+      threads[worker].insert(std::this_thread::get_id());
+    };
+  };
+  HookedRuntime runtime({.workers = 3}, {.thread_started = recorder("start "), .thread_ending = recorder("end")});
+  runtime.hook = [&](Work, Step& step) {
+    step.run_workers(Phase::kCompact, [&](Worker& worker) { recorder("work ")(worker.id()); });
+    return true;
+  };
+  runtime.collector.collect(Request::kFull);
+  runtime.collector.stop();
+  for (unsigned worker = 0; worker < 3; ++worker) {
+    EXPECT_EQ(history[worker], "start work end");
+    EXPECT_EQ(threads[worker].size(), 1U);
+  }
+}
+
+TEST(Collector, CollectsPeriodicallyWithNoAllocation) {
+  constexpr std::chrono::milliseconds kInterval{5};
+  const TimePoint start = Clock::now();
+  HookedRuntime runtime({.periodic_interval = kInterval});
+  while (runtime.collector.counters().concurrent < 3) std::this_thread::sleep_for(kInterval / 5);
+  runtime.collector.stop();
+  EXPECT_GE(Clock::now() - start, kInterval * runtime.collector.counters().started);
+  EXPECT_TRUE(runtime.notes.starts_with("Trigger: Time since last GC is larger than guaranteed interval; "));
+}
+
+TEST(Collector, IsNotStarvedByAStreamOfOtherPauses) {
+  HookedRuntime runtime;
+  std::atomic<int> pauses{0};
+  const std::jthread stream([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      runtime.safepoint.run([&](const AtSafepoint&) {
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+        ++pauses;
+      });
+    }
+  });
+  while (pauses == 0) std::this_thread::yield();
+  std::vector<int> seen;
+  runtime.hook = [&](Work, Step&) { return seen.emplace_back(pauses) > 0; };
+  runtime.collector.collect(Request::kConcurrent);
+  // Each step lets a pause or two go first, and a busy machine a few more. Unfair locks let thousands.
+  EXPECT_LT(seen.back() - seen.front(), 1000);
 }
 
 TEST(Collector, TurnsRequestsAwayOnceStopped) {

@@ -152,6 +152,11 @@ TEST(Config, ABadSettingIsRefusedByName) {
   EXPECT_EQ(refusal({.spike_percent = 101}), "CollectorConfig::spike_percent must be at most 100");
   EXPECT_EQ(refusal({.deviations = NAN}), "CollectorConfig::deviations must be finite and not negative");
   EXPECT_EQ(refusal({.heuristic = static_cast<Heuristic>(4)}), "CollectorConfig::heuristic must be a Heuristic");
+  EXPECT_EQ(refusal({.periodic_interval = seconds(-1)}), "CollectorConfig::periodic_interval must be from 0 to a year");
+  EXPECT_EQ(refusal({.heuristic = Heuristic::kPassive, .periodic_interval = seconds(1)}),
+            "CollectorConfig::periodic_interval must be 0 in passive mode");
+  EXPECT_EQ(refusal({.phase_workers = {.full = 2}}),
+            "CollectorConfig::phase_workers must be at most `workers` for each phase");
   EXPECT_EQ(refusal({}), "nothing was thrown");
 }
 

@@ -4,35 +4,42 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <thread>
+#include <type_traits>
+#include <utility>
 
 #include <fencepost/collector/config.hpp>
 #include <fencepost/collector/control.hpp>
 #include <fencepost/collector/heap.hpp>
+#include <fencepost/collector/hooks.hpp>
 #include <fencepost/collector/requests.hpp>
+#include <fencepost/sync/after_fork.hpp>
 #include <fencepost/sync/safepoint.hpp>
 
 namespace fencepost {
 
 // Any thread may call any member. A call that waits does so in the blocked state, so objects may move meanwhile, and
 // rethrows the exception with which the heap stopped the collector. The collector's own threads may not wait.
+// In a forked child the collector has stopped.
 class Collector {
  public:
   // The safepoint, the heap and the sink, which may be null, must outlive the collector.
-  Collector(Safepoint& safepoint, Heap& heap, const CollectorConfig& config = {}, EventSink* sink = nullptr)
+  Collector(Safepoint& safepoint, Heap& heap, const CollectorConfig& config = {}, EventSink* sink = nullptr,
+            CollectorHooks hooks = {})
       : machinery_(safepoint, config, sink),
         heuristic_interval_(policy::heuristic_interval(config, capacity_of(heap))),
-        thread_([this, &heap] {
-          controlled_ = this;
-          detail::Control(machinery_, heap, published_).run();
-        }) {}
+        hooks_(std::move(hooks)),
+        thread_([this, &heap] { detail::Control(machinery_, heap, published_).run(hooks_); }) {}
 
-  // Stops the collector. Call `stop` first to learn of a failure.
+  // Stops the collector. Unlike `stop`, it rethrows nothing.
   ~Collector() {
+    if (!thread_.joinable()) return;
     request_stop();
+    const detail::NoCancellation uninterrupted;
     const Blocked blocked(machinery_.safepoint);
     thread_.join();
   }
@@ -47,8 +54,30 @@ class Collector {
     return machinery_.requests.await(ticket);
   }
 
-  // After a failed allocation, call this and retry. The heap is truly full if that fails after kFullyCollected.
-  Outcome collect(Request request) { return await(this->request(request)); }
+  // Other threads may use up the space before this one runs again, so after a failed allocation use the next call.
+  Outcome collect(Request request) {
+    role_to_block();
+    return await(this->request(request));
+  }
+
+  // For a failed allocation: collects, and calls `attempt()` before the pause ends, until its result is true or not
+  // null. Returns that result. A false or null one means that the heap is truly full: the attempt failed straight after
+  // a full collection. No safepoint comes between the attempt and a mutator's return, so a raw pointer is still good.
+  //
+  // `attempt` runs on the control thread, and must not wait for the collector. What it throws is thrown here, and so is
+  // std::runtime_error if the collector has been stopped.
+  template <class Attempt>
+  std::invoke_result_t<Attempt&> collect_and_retry(Attempt attempt) {
+    detail::Role* const role = role_to_block();
+    std::invoke_result_t<Attempt&> result{};
+    detail::Retry retry{[&] { return static_cast<bool>(result = attempt()); },
+                        role != nullptr && role->is_in(protocol_of(machinery_.safepoint)) ? role : nullptr};
+    machinery_.requests.post(retry);
+    const Blocked blocked(machinery_.safepoint);
+    if (!machinery_.requests.await(retry)) throw std::runtime_error("the heap is full and its collector has stopped");
+    if (retry.error) std::rethrow_exception(retry.error);
+    return result;
+  }
 
   // Call it for each buffer or large object. It is the only thing that makes the heuristic look at the heap.
   void note_allocation(std::size_t bytes) {
@@ -78,6 +107,9 @@ class Collector {
 
   Cancellation cancellation() const noexcept { return machinery_.requests.cancellation(); }
 
+  // The exception that stopped the collector, or null.
+  std::exception_ptr failure() const { return machinery_.requests.failure(); }
+
   // The collection that owns the safepoint in progress. Empty outside safepoints, and in those that others run.
   std::optional<GcId> own_pause() const noexcept { return published_.pause.gc_id(); }
 
@@ -98,20 +130,31 @@ class Collector {
     return capacity;
   }
 
-  Blocked block() const {
-    const WorkerSession* worker = WorkerSession::current();
-    if (controlled_ == this || (worker != nullptr && &worker->timeline() == &timeline())) {
+  // Throws if this thread may not wait. A call that is refused must have asked for nothing.
+  detail::Role* role_to_block() const {
+    const std::thread::id caller = std::this_thread::get_id();
+    if (caller == thread_.get_id() || machinery_.pool.has_thread(caller)) {
       throw std::logic_error("the collector's own threads cannot wait for it");
     }
+    return detail::Role::to_block(protocol_of(machinery_.safepoint));
+  }
+
+  Blocked block() const {
+    role_to_block();
     return Blocked(machinery_.safepoint);
   }
 
-  static inline thread_local const Collector* controlled_ = nullptr;
+  void stop_in_child() noexcept {
+    detail::renew(thread_, published_.counters_mutex, published_.pause);
+    machinery_.requests.stop_in_child();
+  }
 
   detail::Machinery machinery_;
   detail::Published published_;
   const std::uint64_t heuristic_interval_;
+  const CollectorHooks hooks_;
   std::thread thread_;
+  const detail::AfterFork after_fork_{[this] { stop_in_child(); }};
 };
 
 }  // namespace fencepost

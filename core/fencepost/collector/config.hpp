@@ -1,6 +1,8 @@
-// A collector's settings. The defaults are Shenandoah's.
+// A collector's settings. The defaults of its thresholds are Shenandoah's.
 #pragma once
 
+#include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
@@ -21,6 +23,20 @@ enum class UpdateRefs : std::uint8_t {
   kFolded,    // In the next cycle's marking.
 };
 
+// How many workers each phase uses, as ShenandoahWorkerPolicy. Zero means all.
+struct PhaseWorkers {
+  unsigned init_mark = 0;
+  unsigned mark = 0;
+  unsigned final_mark = 0;
+  unsigned evacuate = 0;
+  unsigned init_update_refs = 0;
+  unsigned update_refs = 0;
+  unsigned final_update_refs = 0;
+  unsigned reset = 0;
+  unsigned degenerated = 0;
+  unsigned full = 0;
+};
+
 struct CollectorConfig {
   Heuristic heuristic = Heuristic::kAdaptive;
   UpdateRefs update_refs = UpdateRefs::kAdaptive;
@@ -38,6 +54,12 @@ struct CollectorConfig {
   unsigned region_garbage_percent = 25;     // A region with this much garbage is evacuated.
   unsigned immediate_garbage_percent = 70;  // With more of the garbage in dead regions, evacuation is skipped.
   double deviations = 1.8;                  // Added to the mean allocation rate and to the mean cycle time.
+
+  // After this many, whatever cycles came between, the next failure brings a full collection in every mode.
+  unsigned max_degenerated_since_full = 16;
+  // A cycle starts when none has ended for this long. Zero means never.
+  std::chrono::milliseconds periodic_interval{};
+  PhaseWorkers phase_workers{};
 };
 
 // Throws std::invalid_argument with the name of the first bad setting.
@@ -56,6 +78,13 @@ inline CollectorConfig validated(const CollectorConfig& config) {
   require_percent(config.region_garbage_percent, "region_garbage_percent");
   require_percent(config.immediate_garbage_percent, "immediate_garbage_percent");
   require(std::isfinite(config.deviations) && config.deviations >= 0, "deviations", "finite and not negative");
+  const std::chrono::milliseconds interval = config.periodic_interval;
+  require(interval.count() >= 0 && interval <= std::chrono::years(1), "periodic_interval", "from 0 to a year");
+  require(interval.count() == 0 || config.heuristic != Heuristic::kPassive, "periodic_interval", "0 in passive mode");
+  const PhaseWorkers& each = config.phase_workers;
+  require(std::max({each.init_mark, each.mark, each.final_mark, each.evacuate, each.init_update_refs, each.update_refs,
+                    each.final_update_refs, each.reset, each.degenerated, each.full}) <= config.workers,
+          "phase_workers", "at most `workers` for each phase");
   return config;
 }
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstdio>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -12,9 +15,11 @@
 #include <string_view>
 
 #include <fencepost/collector/heap.hpp>
+#include <fencepost/collector/hooks.hpp>
 #include <fencepost/collector/policy.hpp>
 #include <fencepost/collector/record.hpp>
 #include <fencepost/collector/requests.hpp>
+#include <fencepost/collector/retries.hpp>
 #include <fencepost/collector/scopes.hpp>
 #include <fencepost/collector/step.hpp>
 #include <fencepost/collector/transition_table.hpp>
@@ -44,12 +49,35 @@ class Control {
  public:
   Control(Machinery& machinery, Heap& heap, Published& published)
       : machinery_(machinery), config_(machinery.config), heap_(heap), published_(published) {
-    record_.sampled_at = Clock::now();
+    record_.sampled_at = born_;
   }
 
-  void run() {
+  void run(const CollectorHooks& hooks) {
+    on_each_thread(hooks.thread_started);
+    failure_ ? take(Event::kShutdown) : serve();
+    on_each_thread(hooks.thread_ending);
+    if (failure_ && hooks.failed) hooks.failed(failure_);
+    machinery_.requests.report_stop(failure_);
+  }
+
+ private:
+  void on_each_thread(const std::function<void(unsigned)>& hook) {
+    try {
+      if (hook) machinery_.pool.run(machinery_.pool.size(), hook);
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  std::optional<TimePoint> next_periodic_cycle() const {
+    if (config_.periodic_interval.count() == 0) return std::nullopt;
+    return record_.last_end.value_or(born_) + config_.periodic_interval;
+  }
+
+  void serve() {
     while (state_ != State::kStopped) {
-      const Requests::Pending pending = machinery_.requests.serve_and_wait(served_, served_by_full_);
+      const Requests::Pending pending =
+          machinery_.requests.serve_and_wait(served_, served_by_full_, next_periodic_cycle());
       if (pending.demand.allocation) {
         const std::uint64_t allocated = published_.allocated_bytes.load(std::memory_order_relaxed);
         if (config_.heuristic == Heuristic::kAdaptive) record_.allocated(Clock::now(), allocated);
@@ -60,12 +88,11 @@ class Control {
         take(Event::kShutdown);
       } else {
         collect(*decision, pending.asked);
+        machinery_.requests.answer(retries_);
       }
     }
-    machinery_.requests.report_stop(failure_);
   }
 
- private:
   // Runs one collection until it ends, is cancelled or fails. `asked` was read before it began.
   void collect(const Decision& decision, const Tally& asked) {
     note(std::nullopt, decision.trigger);
@@ -81,6 +108,7 @@ class Control {
       while (may_go_on()) is_pause(state_) ? run_pause() : run_concurrent_phase();
     } catch (...) {
       failure_ = std::current_exception();
+      note_exception("Heap Failure", failure_);
       take(Event::kShutdown);
     }
     record_.collection_ended(Clock::now(), *last_);
@@ -102,10 +130,13 @@ class Control {
   }
 
   void run_concurrent_phase() {
-    const TimedPhase timed(machinery_.timeline, info_of(state_).phase);
+    TimedPhase timed(machinery_.timeline, info_of(state_).phase);
     Step step(machinery_, state_, cause_, flags_, nullptr);
+    const HeapUsage before = heap_.usage();
     Event event = work(step);
-    record_.concurrent_phase_ended(heap_.usage());
+    const HeapUsage after = heap_.usage();
+    timed.record_heap(before, after);
+    record_.concurrent_phase_ended(after);
     // Read once, and after the work: whatever made the heap return early is seen here too.
     const Cancellation cancellation = machinery_.requests.cancellation();
     if (step.cancellable_ && cancellation != Cancellation::kNone) {
@@ -137,19 +168,38 @@ class Control {
     const AddTime add_net{net, record_.counters.net_pause_time};
     const bool reclaims_all = phase == Phase::kDegenerated || phase == Phase::kFull;
     // Read inside the pause, so that mutators that failed while it was being reached do not each bring another.
-    if (reclaims_all) serving_[Request::kAllocationFailure] = machinery_.requests.asked()[Request::kAllocationFailure];
+    if (reclaims_all) serving_[Request::kAllocationFailure] = machinery_.requests.take_failures(retries_.waiting);
     before_pause_ = heap_.usage();
     do {
       Step step(machinery_, state_, cause_, flags_, &at_safepoint);
-      take(work(step));
+      Event event = work(step);
+      const bool ends_degenerated = state_ == State::kDegeneratedReset && event == Event::kDone;
+      if (ends_degenerated && !retries_.run(at_safepoint, false)) event = Event::kUpgrade;
+      take(event);
     } while (info_of(state_).phase == phase && may_go_on());
     if (reclaims_all || phase == Phase::kFinalMark || phase == Phase::kFinalUpdateRefs) {
       net.record_heap(before_pause_, heap_.usage());
     }
+    // After the transition, so that an allocation finds the flags clear.
+    if (info_of(last_->from).work == Work::kFull && state_ == State::kIdle) retries_.run(at_safepoint, true);
   }
 
   // Does the current state's work, and says how it went.
   Event work(Step& step) {
+    const Event event = call_heap(step);
+    if (!step.unfinished_by_) return event;
+    // The heap caught a worker's exception. A pause can finish a long step, and a full collection can replace one.
+    const Work unfinished = info_of(state_).work;
+    if (unfinished != Work::kMark && unfinished != Work::kEvacuate && unfinished != Work::kUpdateRefs) {
+      std::rethrow_exception(step.unfinished_by_);
+    }
+    note_exception("Worker Failure", step.unfinished_by_);
+    if (!step.cancellable_) return Event::kUpgrade;
+    machinery_.requests.post(Request::kAllocationFailure);
+    return Event::kCancel;
+  }
+
+  Event call_heap(Step& step) {
     const AtSafepoint* const pause = step.at_safepoint();
     switch (info_of(state_).work) {
       case Work::kInitMark:
@@ -159,7 +209,9 @@ class Control {
         heap_.mark(step);
         break;
       case Work::kFinalMark:
-        if (policy::should_abbreviate(config_, heap_.final_mark(step, *pause))) return Event::kAbbreviate;
+        if (policy::should_abbreviate(config_, heap_.final_mark(step, *pause)) || step.unfinished_by_) {
+          return Event::kAbbreviate;
+        }
         return heap_.choose_collection_set(step, *pause) ? Event::kDone : Event::kAbbreviate;
       case Work::kEvacuate:
         if (pause != nullptr) return heap_.evacuate(step) ? Event::kDone : Event::kUpgrade;
@@ -191,6 +243,9 @@ class Control {
   }
 
   void take(Event event) {
+    // Outside its steps and pauses, the control thread must keep the heap's call out of other threads' safepoints.
+    Safepoint& safepoint = machinery_.safepoint;
+    const SuspendibleJoiner joined(safepoint, Role::of_this_thread(protocol_of(safepoint)) == nullptr);
     last_ = find_transition(state_, event);
     if (last_ == nullptr) {
       throw std::logic_error("no transition from " + std::string(name_of(state_)) + " on " +
@@ -214,6 +269,15 @@ class Control {
     if (EventSink* sink = machinery_.timeline.sink()) sink->note(id, text);
   }
 
+  void note_exception(const char* kind, const std::exception_ptr& error) const {
+    if (machinery_.timeline.sink() == nullptr) return;
+    with_message_of(error, [&](const char* message) {
+      std::array<char, 512> line{};
+      std::snprintf(line.data(), line.size(), "Cancelling GC: %s: %s", kind, message);
+      note(machinery_.timeline.gc_id(), line.data());
+    });
+  }
+
   void publish_counters() {
     const std::lock_guard lock(published_.counters_mutex);
     published_.counters = record_.counters;
@@ -224,6 +288,7 @@ class Control {
   Heap& heap_;
   Published& published_;
 
+  const TimePoint born_ = Clock::now();
   State state_ = State::kIdle;
   PhaseFlags flags_;
   const Transition* last_ = nullptr;
@@ -233,6 +298,7 @@ class Control {
   Tally serving_;  // Will have been served when the machine is next idle.
   Tally served_;
   Tally served_by_full_;
+  Retries retries_;
   std::exception_ptr failure_;
 };
 

@@ -11,16 +11,17 @@
 
 namespace fencepost {
 
-// The control thread makes every call, one at a time. A step that throws stops the collector: the mutators resume, and
-// whoever waits for the collector gets the exception.
+// The control thread makes every call, one at a time, and never during a safepoint that is not its own. A step that
+// throws stops the collector: the mutators resume, and the runtime and every waiter get the exception.
 //
 // `mark`, `evacuate` and `update_refs` may return early once the step is cancelled. The next call is then either the
-// same one in a pause, which must finish whatever is left, or `collect_fully`.
+// same one in a pause, which must finish whatever is left, or `collect_fully`. That holds too if they catch what a
+// worker threw. Nothing can finish any other step, so there a worker's exception stops the collector, caught or not.
 class Heap {
  public:
   virtual ~Heap() = default;
 
-  // These two are also called by the Collector's constructor, and beside running mutators.
+  // These two are the exception: they are called at any time, and also by the Collector's constructor.
   virtual HeapUsage usage() const noexcept = 0;
   virtual std::size_t region_size() const noexcept = 0;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -35,6 +36,7 @@ struct Demand {
   bool full = false;
   bool concurrent = false;
   bool allocation = false;  // Enough was allocated for the heuristic to look again.
+  bool periodic = false;    // No collection has ended within the periodic interval.
 };
 
 struct Decision {
@@ -71,9 +73,10 @@ inline std::optional<std::string_view> trigger(const CollectorConfig& config, co
   return std::nullopt;
 }
 
-// In passive mode degenerated collections are the normal kind, so a run of them is no sign of trouble.
+// In passive mode degenerated collections are the normal kind, so a run of them is no sign of trouble. The count since
+// the last full collection is for an allocation that keeps failing although each collection frees something.
 inline bool should_degenerate(const CollectorConfig& config, const Record& record) {
-  return config.degenerate &&
+  return config.degenerate && record.degenerated_since_full < config.max_degenerated_since_full &&
          (config.heuristic == Heuristic::kPassive || record.degenerated_in_a_row <= config.max_degenerated_in_a_row);
 }
 
@@ -94,6 +97,10 @@ inline std::optional<Decision> choose(const CollectorConfig& config, const Recor
   }
   if (const auto reason = demand.allocation ? trigger(config, record, heap) : std::nullopt) {
     return Decision{Event::kStartConcurrent, Cause::kHeuristic, *reason};
+  }
+  if (demand.periodic) {
+    return Decision{Event::kStartConcurrent, Cause::kHeuristic,
+                    "Trigger: Time since last GC is larger than guaranteed interval"};
   }
   return std::nullopt;
 }
@@ -127,6 +134,24 @@ inline bool made_progress(const CollectorConfig& config, HeapChange heap, std::s
 inline std::uint64_t heuristic_interval(const CollectorConfig& config, std::size_t capacity) {
   if (config.heuristic == Heuristic::kPassive) return 0;
   return config.heuristic == Heuristic::kAggressive ? 1 : std::max<std::uint64_t>(capacity / 128, 1);
+}
+
+inline unsigned workers_for(const CollectorConfig& config, State state) {
+  const PhaseWorkers& each = config.phase_workers;
+  const std::array by_work{0U,
+                           each.init_mark,
+                           each.mark,
+                           each.final_mark,
+                           each.evacuate,
+                           each.init_update_refs,
+                           each.update_refs,
+                           each.final_update_refs,
+                           each.reset,
+                           each.full};
+  const StateInfo& info = info_of(state);
+  const bool degenerated = info.phase == Phase::kDegenerated && info.work != Work::kFull;
+  const unsigned chosen = degenerated ? each.degenerated : by_work[static_cast<std::size_t>(info.work)];
+  return chosen != 0 ? chosen : config.workers;
 }
 
 }  // namespace policy

@@ -83,6 +83,7 @@ struct Record {
   std::uint64_t sampled_bytes = 0;
   unsigned penalty_percent = 0;
   unsigned degenerated_in_a_row = 0;
+  unsigned degenerated_since_full = 0;
 
   void collection_started(TimePoint now, HeapUsage heap) {
     ++counters.started;
@@ -107,10 +108,11 @@ struct Record {
       ++counters.degenerated;
       penalize(kDegeneratedPenalty);
       ++degenerated_in_a_row;
+      ++degenerated_since_full;
     } else {
       ++counters.full;
       penalize(kFullPenalty);
-      degenerated_in_a_row = 0;
+      degenerated_in_a_row = degenerated_since_full = 0;
     }
   }
 

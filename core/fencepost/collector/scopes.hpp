@@ -9,6 +9,7 @@
 #include <fencepost/collector/policy.hpp>
 #include <fencepost/collector/record.hpp>
 #include <fencepost/sync/at_safepoint.hpp>
+#include <fencepost/sync/thread_state.hpp>
 #include <fencepost/timing/event_sink.hpp>
 #include <fencepost/timing/timed_phase.hpp>
 #include <fencepost/timing/worker_times.hpp>
@@ -74,10 +75,10 @@ class PauseMark {
 // A thread's share of the current phase: gives it a worker id, times it and reports it to the sink.
 class WorkerSession {
  public:
-  WorkerSession(const Timeline& timeline, WorkerTimes& times, unsigned id)
+  WorkerSession(const Timeline& timeline, WorkerTimes& times, unsigned id, bool concurrent = false)
       : timer_(times.time(id)),
         timeline_(timeline),
-        event_{timeline.gc_id(), timeline.current_phase(), id, Clock::now()},
+        event_{timeline.gc_id(), timeline.current_phase(), id, Clock::now(), {}, concurrent},
         outer_(std::exchange(current_, this)) {}
   ~WorkerSession() {
     current_ = outer_;
@@ -88,16 +89,15 @@ class WorkerSession {
   WorkerSession& operator=(const WorkerSession&) = delete;
 
   // The calling thread's session, or null.
-  static const WorkerSession* current() noexcept { return current_; }
+  static const WorkerSession* current() noexcept { return fencepost_this_thread.session; }
   unsigned id() const noexcept { return event_.worker; }
   const Timeline& timeline() const noexcept { return timeline_; }
 
  private:
-  static inline thread_local const WorkerSession* current_ = nullptr;
-
   Stopwatch timer_;
   const Timeline& timeline_;
   WorkerEvent event_;
+  const WorkerSession*& current_ = fencepost_this_thread.session;
   const WorkerSession* outer_;
 };
 

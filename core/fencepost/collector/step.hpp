@@ -3,6 +3,10 @@
 
 #include <atomic>
 #include <cstddef>
+#include <exception>
+#include <list>
+#include <stdexcept>
+#include <utility>
 
 #include <fencepost/collector/config.hpp>
 #include <fencepost/collector/policy.hpp>
@@ -60,9 +64,9 @@ class Worker {
 
   Worker(const Step& step, detail::Machinery& machinery, unsigned id, bool concurrent)
       : step_(step),
-        session_(machinery.timeline, machinery.times, id),
+        session_(machinery.timeline, machinery.times, id, concurrent),
         joiner_(machinery.safepoint, concurrent),
-        pause_(machinery.safepoint) {
+        pause_(protocol_of(machinery.safepoint), detail::Role::kPause) {
     // Worker 0 is the pause's own thread. The others would wait for themselves just as it would.
     if (!concurrent && id != 0) pause_.take();
   }
@@ -78,13 +82,22 @@ class Step {
   Cause cause() const noexcept { return cause_; }
   PhaseFlags flags() const noexcept { return flags_; }
   Timeline& timeline() const noexcept { return machinery_.timeline; }
-  unsigned workers() const noexcept { return machinery_.pool.size(); }
+  // How many workers this phase uses, and how many any may use: worker ids are below that.
+  unsigned workers() const noexcept { return workers_; }
+  unsigned max_workers() const noexcept { return machinery_.pool.size(); }
 
   // Null in a concurrent step. The control thread is then in the suspendible set, so long work belongs in run_workers.
   const AtSafepoint* at_safepoint() const noexcept { return at_safepoint_; }
 
+  // As Safepoint::mutators. Throws std::logic_error in a concurrent step.
+  const std::list<AttachedMutator>& mutators() const {
+    if (at_safepoint_ == nullptr) throw std::logic_error("cannot walk the mutators in a concurrent step");
+    return machinery_.safepoint.mutators(*at_safepoint_);
+  }
+
   // Once true, it stays true and the step may return with its work unfinished. Concurrent marking, evacuation and
   // update-refs are cancelled by an allocation failure or by shutdown; any step is cancelled when a worker throws.
+  // Heap says what follows.
   bool cancelled() const noexcept {
     // Relaxed: it publishes nothing; the exception travels through the pool.
     return worker_threw_.load(std::memory_order_relaxed) ||
@@ -95,22 +108,34 @@ class Step {
     return policy::should_evacuate(machinery_.config, garbage, region_size);
   }
 
-  // Calls `task(Worker&)` on every worker, as the sub-phase `phase`, and returns when all have ended.
+  // Calls `task(Worker&)` on each of workers(), as the sub-phase `phase`, and returns when all have ended. If a task
+  // threw, so does this.
   template <class Task>
   void run_workers(Phase phase, Task&& task) {
+    run_workers(phase, workers(), std::forward<Task>(task));
+  }
+
+  // The same on `count` workers, from 1 to max_workers().
+  template <class Task>
+  void run_workers(Phase phase, unsigned count, Task&& task) {
     const bool concurrent = at_safepoint_ == nullptr;
     const WorkerPhase timed(machinery_.timeline, phase, machinery_.times);
     // The control thread joins again as worker 0, but must not hold off a pause while it waits for the others.
     const SuspendibleLeaver waiting(joiner_);
-    machinery_.pool.run(workers(), [&](unsigned id) {
-      Worker worker(*this, machinery_, id, concurrent);
-      try {
-        task(worker);
-      } catch (...) {
-        worker_threw_.store(true, std::memory_order_relaxed);
-        throw;
-      }
-    });
+    try {
+      machinery_.pool.run(count, [&](unsigned id) {
+        Worker worker(*this, machinery_, id, concurrent);
+        try {
+          task(worker);
+        } catch (...) {
+          worker_threw_.store(true, std::memory_order_relaxed);
+          throw;
+        }
+      });
+    } catch (...) {
+      unfinished_by_ = std::current_exception();
+      throw;
+    }
   }
 
  private:
@@ -122,6 +147,7 @@ class Step {
         joiner_(machinery.safepoint, at_safepoint == nullptr),
         cause_(cause),
         flags_(flags),
+        workers_(policy::workers_for(machinery.config, state)),
         cancellable_(find_transition(state, Event::kCancel) != nullptr) {}
 
   detail::Machinery& machinery_;
@@ -129,8 +155,10 @@ class Step {
   SuspendibleJoiner joiner_;
   Cause cause_;
   PhaseFlags flags_;
+  unsigned workers_;
   bool cancellable_;
   std::atomic<bool> worker_threw_{false};
+  std::exception_ptr unfinished_by_;  // What run_workers threw, even if the heap has caught it.
 };
 
 inline bool Worker::yield_and_check_cancelled() {

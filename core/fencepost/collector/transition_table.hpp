@@ -60,8 +60,8 @@ enum class Event : std::uint8_t {
   kDone,
   kAbbreviate,  // Final mark found nothing worth evacuating.
   kFold,        // Evacuation is done, and the next marking will update references.
-  kCancel,      // An allocation failed.
-  kUpgrade,     // A degenerated collection could not evacuate, or freed too little.
+  kCancel,      // An allocation failed, or a worker did.
+  kUpgrade,     // A degenerated collection could not finish a step, or freed too little.
   kShutdown,    // Shutdown was asked for, or the heap threw.
 };
 
@@ -178,12 +178,14 @@ inline constexpr std::array kTransitions = [] {
 
       {kDegeneratedInitMark, kDone, kDegeneratedMark, 0, kMarking},
       {kDegeneratedMark, kDone, kDegeneratedFinalMark},
+      {kDegeneratedMark, kUpgrade, kUpgradedFull},
       {kDegeneratedFinalMark, kDone, kDegeneratedEvacuate, kMarking, kEvacuating | kForwarded},
       {kDegeneratedFinalMark, kAbbreviate, kDegeneratedReset, kMarking | kForwarded},
       {kDegeneratedEvacuate, kDone, kDegeneratedInitUpdateRefs},
       {kDegeneratedEvacuate, kUpgrade, kUpgradedFull},
       {kDegeneratedInitUpdateRefs, kDone, kDegeneratedUpdateRefs, kEvacuating, kUpdating},
       {kDegeneratedUpdateRefs, kDone, kDegeneratedFinalUpdateRefs},
+      {kDegeneratedUpdateRefs, kUpgrade, kUpgradedFull},
       {kDegeneratedFinalUpdateRefs, kDone, kDegeneratedReset, kUpdating | kForwarded},
       {kDegeneratedReset, kDone, kIdle},
       {kDegeneratedReset, kUpgrade, kUpgradedFull},

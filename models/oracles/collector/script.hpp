@@ -56,6 +56,7 @@ class ScriptedHeap final : public WatchedHeap {
       verdict.require(threw_, kShutdownFinishes, "an exception that the heap never threw");
     }
     verdict.require(last_state_ == State::kStopped, kShutdownFinishes, "stop returned before the machine stopped");
+    verdict.require(failures_reported == (threw_ ? 1 : 0), kShutdownFinishes, "a failure is not reported once");
     sink.check_against(collector.counters());
     // Attaching would block for good if a pause had been left open.
     const Mutator resumed(safepoint);
@@ -138,7 +139,10 @@ class ScriptedHeap final : public WatchedHeap {
                                 (open.request == Request::kAllocationFailure && enters_pause);
     }
     inject();
-    if (choices_.one_in(256)) {
+    const unsigned fate = choices_.below(256);
+    const bool worker_fails = fate >= 200 && fate < 216 && is_long(work);
+    if (worker_fails) catch_a_workers_exception(step);
+    if (fate == 1) {
       threw_ = stopping_ = true;
       throw InjectedFailure();
     }
@@ -147,7 +151,8 @@ class ScriptedHeap final : public WatchedHeap {
     const bool concurrent = step.at_safepoint() == nullptr;
     const bool cancellable = concurrent && work != Work::kReset;
     verdict.require(!cancellable || !failure_waits() || step.cancelled(), kCancellationKept, "a step runs on");
-    if (concurrent && work == Work::kEvacuate && !result) open_.push_back({Request::kAllocationFailure});
+    if (concurrent && (worker_fails || (work == Work::kEvacuate && !result)))
+      open_.push_back({Request::kAllocationFailure});
     must_degenerate_ = cancellable && failure_waits();
     return result;
   }
@@ -175,7 +180,7 @@ class ScriptedHeap final : public WatchedHeap {
       verdict.require(outcome != Outcome::kCollected || ticket.request != Request::kFull, kRequestServed,
                       "a full request is served by less");
     }
-    // The collector's own report of a failed evacuation has no ticket here.
+    // The collector's own report of a failed step has no ticket here.
     const auto explicit_open =
         std::ranges::count_if(open_, [](const Open& open) { return open.request != Request::kAllocationFailure; });
     verdict.require(refused >= static_cast<std::size_t>(explicit_open), kRequestServed, "served by no collection");

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fencepost/collector/collector.hpp>
@@ -92,7 +94,7 @@ using TransitionSet = std::bitset<kTransitions.size()>;
 // Checks resumes_in_place, flags_follow_protocol and the collector's side of pause_excludes.
 class WatchedHeap : public EmptyHeap {
  public:
-  explicit WatchedHeap(const CollectorConfig& config) : collector(safepoint, *this, config, &sink) {}
+  explicit WatchedHeap(const CollectorConfig& config) : collector(safepoint, *this, config, &sink, hooks()) {}
 
   // Relaxed: the control thread may read it at any time, and any value will do.
   HeapUsage usage() const noexcept override { return {used.load(std::memory_order_relaxed), kCapacity}; }
@@ -106,6 +108,8 @@ class WatchedHeap : public EmptyHeap {
   }
 
   void transitioned(const Transition& row, PhaseFlags flags) noexcept override {
+    verdict.require(safepoint.is_at_safepoint() == collector.own_pause().has_value(), kPauseExcludes,
+                    "a transition is taken in another's safepoint");
     taken.set(static_cast<std::size_t>(&row - kTransitions.data()));
     if (row.event == Event::kFold) {
       verdict.require(next_ == Work::kInitUpdateRefs && !unfinished_, kResumesInPlace, "evacuation is cut short");
@@ -128,6 +132,7 @@ class WatchedHeap : public EmptyHeap {
   NestingSink sink{verdict};
   TransitionSet taken;
   std::atomic<std::size_t> used{kCapacity / 2};
+  int failures_reported = 0;
   Safepoint safepoint;
 
  protected:
@@ -135,7 +140,22 @@ class WatchedHeap : public EmptyHeap {
   virtual bool perform(Work work, Step& step) = 0;
   virtual bool chooses_regions() = 0;
 
+  // For perform(), in marking, evacuation or update-refs.
+  void catch_a_workers_exception(Step& step) {
+    try {
+      step.run_workers(Phase::kMarkObjects, [](Worker&) { throw std::bad_alloc(); });
+    } catch (const std::bad_alloc&) {
+      worker_failed_ = true;
+    }
+  }
+
+  static bool is_long(Work work) { return work == Work::kMark || work == Work::kEvacuate || work == Work::kUpdateRefs; }
+
  private:
+  CollectorHooks hooks() {
+    return {.failed = [this](const std::exception_ptr&) { ++failures_reported; }};
+  }
+
   bool on(Work work, Step& step) final {
     const AtSafepoint* const pause = step.at_safepoint();
     verdict.require(pause != nullptr ? pause->is_of(safepoint) && collector.own_pause() == step.timeline().gc_id()
@@ -146,9 +166,9 @@ class WatchedHeap : public EmptyHeap {
     verdict.require(work == Work::kFull || repeats || (work == next_ && !unfinished_), kResumesInPlace,
                     "a step is skipped or run twice");
     const bool result = perform(work, step);
-    const bool long_step = work == Work::kMark || work == Work::kEvacuate || work == Work::kUpdateRefs;
-    verdict.require(!step.cancelled() || (long_step && pause == nullptr), kResumesInPlace,
-                    "a step that must finish is cancelled");
+    const bool long_step = is_long(work);
+    const bool may_be_cancelled = std::exchange(worker_failed_, false) || (long_step && pause == nullptr);
+    verdict.require(!step.cancelled() || may_be_cancelled, kResumesInPlace, "a step that must finish is cancelled");
     unfinished_ = step.cancelled() || (work == Work::kEvacuate && !result);
     repeatable_ = long_step && pause == nullptr ? work : Work::kNone;
     advance(work);
@@ -175,6 +195,7 @@ class WatchedHeap : public EmptyHeap {
   Work next_ = Work::kInitMark;
   Work repeatable_ = Work::kNone;
   bool unfinished_ = false;
+  bool worker_failed_ = false;
   PhaseFlags expected_;
   PhaseFlags published_;
 

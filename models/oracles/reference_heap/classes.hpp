@@ -43,11 +43,12 @@ struct Loader {
   fencepost::LoaderIds<Method, kIdSizes> ids;
 };
 
-// A method is freed only in a pause, so a mutator may use one until its next safepoint.
+// A method is freed only in a pause, so a mutator may use one until its next safepoint. Other readers pin it.
 class Classes {
  public:
   // Null if the id is dead. It takes no lock.
   Method* resolve(MethodId id) const { return table_.resolve(id); }
+  IdTable::Pinned pin(MethodId id) const { return table_.pin(id); }
 
   std::vector<MethodId> define(Object* holder, std::size_t methods) {
     std::list<Loader> made;
@@ -104,7 +105,12 @@ class Classes {
   // Frees the loaders whose holders are not marked, then the old versions that no stack runs and no code refers to.
   void unload(fencepost::Step& step, const fencepost::AtSafepoint& at_safepoint, Space& space, Barriers& barriers,
               const std::vector<const Handle*>& stacks) {
-    loaders_.remove_if([&](Loader& loader) { return !space.is_marked(barriers.update(loader.holder)); });
+    loaders_.remove_if([&](Loader& loader) {
+      if (space.is_marked(barriers.update(loader.holder))) return false;
+      loader.ids.clear();
+      table_.await_pins();
+      return true;
+    });
     std::vector<Loader*> redefined;
     for (Loader& loader : loaders_) {
       if (std::ranges::any_of(loader.methods, &Method::obsolete)) redefined.push_back(&loader);
@@ -127,6 +133,7 @@ class Classes {
       loader->methods.remove_if([&](Method& method) {
         if (!method.obsolete || on_stack.in_use(method)) return false;
         loader->ids.purge(method.id, &method);
+        table_.await_pins();
         return true;
       });
     }

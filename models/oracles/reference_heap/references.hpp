@@ -23,7 +23,7 @@ class ReferenceProcessing {
  public:
   // Fewer than `parallel_from` references are not worth waking the workers for.
   ReferenceProcessing(fencepost::Step& step, Space& space, std::deque<Marker>& markers, std::size_t parallel_from)
-      : step_(step), space_(space), markers_(markers), times_(step.workers()) {
+      : step_(step), space_(space), markers_(markers), times_(step.max_workers()) {
     times_.reset(step.workers() > 1 &&
                  count({Kind::kSoft, Kind::kWeak, Kind::kFinal, Kind::kPhantom}) >= parallel_from);
   }
@@ -94,13 +94,14 @@ class ReferenceProcessing {
     step_.run_workers(phase, [&](fencepost::Worker& worker) { task(worker.id()); });
   }
 
+  // Shares the references among the queues of the workers that will run.
   void balance(Kind kind) {
     std::vector<Object*> all;
     for (Marker& marker : markers_) {
       all.insert(all.end(), marker.found(kind).begin(), marker.found(kind).end());
       marker.found(kind).clear();
     }
-    for (std::size_t i = 0; i < all.size(); ++i) markers_[i % markers_.size()].found(kind).push_back(all[i]);
+    for (std::size_t i = 0; i < all.size(); ++i) markers_[i % step_.workers()].found(kind).push_back(all[i]);
   }
 
   // Empties a list, which may grow meanwhile. `decide` says whether it notified the reference.

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
-#include <mutex>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -28,6 +27,14 @@ struct HeapConfig {
   std::function<void()> checkpoint{};
 };
 
+// The context of each fencepost::Mutator that uses the heap.
+struct MutatorState {
+  explicit MutatorState(Barriers& barriers) : thread(barriers) {}
+
+  Barriers::Thread thread;
+  Handle roots;
+};
+
 class RegionHeap : public fencepost::Heap {
  protected:
   using AtSafepoint = fencepost::AtSafepoint;
@@ -48,16 +55,6 @@ class RegionHeap : public fencepost::Heap {
   Barriers& barriers() { return barriers_; }
   Classes& classes() { return classes_; }
   Slot& static_slot(std::size_t index) { return statics_.at(index); }
-
-  // Called by a running mutator, so never during a pause.
-  void attach(Barriers::Thread& thread, const Handle& roots) {
-    const std::lock_guard lock(mutators_mutex_);
-    mutators_.push_back({&thread, &roots});
-  }
-  void detach(const Barriers::Thread& thread) {
-    const std::lock_guard lock(mutators_mutex_);
-    std::erase_if(mutators_, [&](const Attached& mutator) { return mutator.thread == &thread; });
-  }
 
   // The reserve is left out, so that the heuristic sees what mutators can have.
   fencepost::HeapUsage usage() const noexcept override {
@@ -140,7 +137,7 @@ class RegionHeap : public fencepost::Heap {
 
   void final_update_refs(Step& step, const AtSafepoint&) override {
     const fencepost::TimedPhase timed(step.timeline(), Phase::kUpdateRoots);
-    for_each_root([&](Slot& root) { barriers_.update(root); });
+    for_each_root(step, [&](Slot& root) { barriers_.update(root); });
     release_collection_set();
   }
 
@@ -151,29 +148,30 @@ class RegionHeap : public fencepost::Heap {
 
   // Marking leads every live reference to its object's one valid copy, however far evacuation had come.
   void collect_fully(Step& step, const AtSafepoint& at_safepoint) override {
-    retire_buffers();
+    retire_buffers(step);
     marking_.abandon();
     clear_bitmaps(step);
     start_marking(step);
     finish_marking(step, at_safepoint, /*clear_soft=*/true);
     {
       const fencepost::TimedPhase timed(step.timeline(), Phase::kCompact);
-      compact(space_, [&](auto visit) { for_each_root(visit); });
+      compact(space_, [&](auto visit) { for_each_root(step, visit); });
     }
     RegionHeap::reset_bitmaps(step);
   }
 
  private:
-  struct Attached {
-    Barriers::Thread* thread;
-    const Handle* roots;
-  };
+  static void for_each_mutator(const Step& step, auto visit) {
+    for (const fencepost::AttachedMutator& mutator : step.mutators()) {
+      if (mutator.context != nullptr) visit(*static_cast<MutatorState*>(mutator.context));
+    }
+  }
 
   void start_marking(Step& step) {
     const fencepost::TimedPhase timed(step.timeline(), Phase::kScanRoots);
-    marking_.ensure_markers(step.workers());
+    marking_.ensure_markers(step.max_workers());
     MarkQueue::Writer& queue = marking_.markers().front().thread.queue;
-    for_each_strong_root([&](Slot& root) {
+    for_each_strong_root(step, [&](Slot& root) {
       if (Object* const object = barriers_.update(root)) queue.push(object);
     });
     queue.flush();
@@ -182,21 +180,20 @@ class RegionHeap : public fencepost::Heap {
 
   void finish_marking(Step& step, const AtSafepoint& at_safepoint, bool clear_soft) {
     barriers_.set_marking(false);
-    retire_buffers();
+    retire_buffers(step);
     if (marking_.has_work()) RegionHeap::mark(step);
     ReferenceProcessing(step, space_, marking_.markers(), config_.parallel_references).run(clear_soft);
     std::vector<const Handle*> stacks;
-    stacks.reserve(mutators_.size());
-    for (const Attached& mutator : mutators_) stacks.push_back(mutator.roots);
+    for_each_mutator(step, [&](const MutatorState& mutator) { stacks.push_back(&mutator.roots); });
     classes_.unload(step, at_safepoint, space_, barriers_, stacks);
   }
 
-  void retire_buffers() {
+  void retire_buffers(const Step& step) {
     const auto retire = [](Barriers::Thread& thread) {
       thread.queue.flush();
       thread.lab = {};
     };
-    for (const Attached& mutator : mutators_) retire(*mutator.thread);
+    for_each_mutator(step, [&](MutatorState& mutator) { retire(mutator.thread); });
     for (Marker& marker : marking_.markers()) retire(marker.thread);
   }
 
@@ -207,19 +204,19 @@ class RegionHeap : public fencepost::Heap {
   }
 
   void clear_bitmaps(Step& step) {
-    marking_.ensure_markers(step.workers());
+    marking_.ensure_markers(step.max_workers());
     for_each_region(step, Phase::kClearBitmaps, [&](Region& region, Barriers::Thread&) { space_.clear_marks(region); });
   }
 
-  void for_each_strong_root(auto visit) {
+  void for_each_strong_root(const Step& step, auto visit) {
     for (Slot& slot : statics_) visit(slot);
-    for (const Attached& mutator : mutators_) {
-      mutator.roots->for_each_other([&](const Handle& handle) { visit(handle.slot()); });
-    }
+    for_each_mutator(step, [&](const MutatorState& mutator) {
+      mutator.roots.for_each_other([&](const Handle& handle) { visit(handle.slot()); });
+    });
   }
 
-  void for_each_root(auto visit) {
-    for_each_strong_root(visit);
+  void for_each_root(const Step& step, auto visit) {
+    for_each_strong_root(step, visit);
     classes_.for_each_holder(visit);
   }
 
@@ -246,8 +243,6 @@ class RegionHeap : public fencepost::Heap {
   std::vector<Slot> statics_;
   Marking marking_;
   Classes classes_;
-  std::mutex mutators_mutex_;
-  std::vector<Attached> mutators_;
 };
 
 }  // namespace reference_heap

@@ -34,17 +34,16 @@ struct Runtime {
 class Thread {
  public:
   explicit Thread(Runtime& runtime)
-      : runtime_(runtime), heap_(runtime.heap), mutator_(runtime.safepoint), state_(barriers()) {
-    heap_.attach(state_, roots_);
-  }
-  ~Thread() { heap_.detach(state_); }
+      : runtime_(runtime), heap_(runtime.heap), mutator_(runtime.safepoint, &local_), local_(barriers()) {}
   Thread(const Thread&) = delete;
   Thread& operator=(const Thread&) = delete;
 
   void poll() { mutator_.poll(); }
 
   // Zeroed. Throws OutOfMemory, after which the heap is still usable.
-  Handle allocate(std::uint16_t fields, std::uint16_t payload) { return roots_.beside(create({fields, payload})); }
+  Handle allocate(std::uint16_t fields, std::uint16_t payload) {
+    return local_.roots.beside(create({fields, payload}));
+  }
 
   Handle load(const Handle& from, std::size_t index) { return load(field(from, index)); }
   void store(const Handle& into, std::size_t index, const Handle& value) { store(field(into, index), value); }
@@ -62,14 +61,14 @@ class Thread {
     object(referent);
     Object* const reference = create({1, payload, kind});
     store(reference->referent(), referent);
-    return roots_.beside(reference);
+    return local_.roots.beside(reference);
   }
 
   // A soft or weak reference gives its referent until it is notified, a final one from then on, a phantom one never.
   Handle referent(const Handle& handle) {
     Object& self = reference(handle);
     if (self.shape.kind == Kind::kFinal || self.shape.kind == Kind::kPhantom) return {};
-    return roots_.beside(revive(self.referent()));
+    return local_.roots.beside(revive(self.referent()));
   }
 
   // Whether Java would have put it on its queue.
@@ -84,12 +83,12 @@ class Thread {
   }
 
   // Null if the id is dead.
-  Handle declaring_class(MethodId id) { return roots_.beside(holder(heap_.classes().resolve(id))); }
+  Handle declaring_class(MethodId id) { return local_.roots.beside(holder(heap_.classes().resolve(id))); }
 
   // A frame: a handle to the class that also keeps the id's present method version from being purged.
   Handle enter(MethodId id) {
     Method* const method = heap_.classes().resolve(id);
-    return roots_.beside(holder(method), method);
+    return local_.roots.beside(holder(method), method);
   }
 
  private:
@@ -98,34 +97,31 @@ class Thread {
   Object* create(Shape shape) {
     if (shape.words() > heap_.space().region_words()) throw std::length_error("an object must fit in one region");
     poll();
-    for (;;) {
-      const bool needs_buffer = state_.lab.room() < shape.words();
-      if (Object* const made = barriers().allocate(state_, shape)) {
-        if (needs_buffer) runtime_.collector.note_allocation((shape.words() + state_.lab.room()) * sizeof(Word));
-        return made;
+    const auto attempt = [&] {
+      const bool needs_buffer = local_.thread.lab.room() < shape.words();
+      Object* const made = barriers().allocate(local_.thread, shape);
+      if (made != nullptr && needs_buffer) {
+        runtime_.collector.note_allocation((shape.words() + local_.thread.lab.room()) * sizeof(Word));
       }
-      const fencepost::Outcome outcome = runtime_.collector.collect(fencepost::Request::kAllocationFailure);
-      if (outcome == fencepost::Outcome::kShutDown)
-        throw std::runtime_error("the heap is full and its collector stopped");
-      // If the collection made room and other threads took it first, the heap is not full.
-      if (outcome == fencepost::Outcome::kFullyCollected && heap_.space().room_after_compaction() < shape.words()) {
-        throw OutOfMemory();
-      }
-    }
+      return made;
+    };
+    if (Object* const made = attempt()) return made;
+    if (Object* const made = runtime_.collector.collect_and_retry(attempt)) return made;
+    throw OutOfMemory();
   }
 
-  Handle load(Slot& slot) { return roots_.beside(barriers().load(state_, slot)); }
-  void store(Slot& slot, const Handle& value) { barriers().store(state_, slot, address(value)); }
+  Handle load(Slot& slot) { return local_.roots.beside(barriers().load(local_.thread, slot)); }
+  void store(Slot& slot, const Handle& value) { barriers().store(local_.thread, slot, address(value)); }
 
   // Loads from a slot that marking does not follow.
   Object* revive(Slot& slot) {
-    Object* const target = barriers().load(state_, slot);
-    barriers().keep_alive(state_, target);
+    Object* const target = barriers().load(local_.thread, slot);
+    barriers().keep_alive(local_.thread, target);
     return target;
   }
   Object* holder(Method* method) { return method != nullptr ? revive(method->loader.holder) : nullptr; }
 
-  Object* address(const Handle& handle) { return barriers().load(state_, handle.slot()); }
+  Object* address(const Handle& handle) { return barriers().load(local_.thread, handle.slot()); }
   Object& object(const Handle& handle) {
     if (!handle) throw std::invalid_argument("the handle is null");
     return *address(handle);
@@ -149,8 +145,7 @@ class Thread {
   Runtime& runtime_;
   RegionHeap& heap_;
   fencepost::Mutator mutator_;
-  Barriers::Thread state_;  // Its end retires the last mark buffer, while the thread is still attached.
-  Handle roots_;
+  MutatorState local_;  // Its end retires the last mark buffer, while the thread is still attached.
 };
 
 }  // namespace reference_heap

@@ -66,9 +66,6 @@ class Space {
     return unclaimed_words();
   }
 
-  // The largest object that a mutator could have allocated just after the last full collection.
-  std::size_t room_after_compaction() const { return room_after_compaction_; }
-
   std::span<Region> regions() { return regions_; }
   Region& region_of(const void* address) { return regions_[offset(address) >> region_shift_]; }
   Word* bottom(const Region& region) { return &memory_[index(region) << region_shift_]; }
@@ -154,7 +151,6 @@ class Space {
       if (!region.in_use) free_.push_back(&region);
       if (region.in_use && top < end) current_ = {top, end};
     }
-    room_after_compaction_ = largest_request(Purpose::kMutator);
   }
 
  private:
@@ -200,7 +196,6 @@ class Space {
   const std::unique_ptr<Word[]> memory_;
   std::vector<std::atomic<Word>> bitmap_;
   std::vector<Region> regions_;
-  std::size_t room_after_compaction_ = 0;  // Changes only in a pause.
 
   mutable std::mutex mutex_;
   std::vector<Region*> free_;

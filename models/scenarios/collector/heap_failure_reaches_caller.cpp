@@ -1,5 +1,6 @@
 // shutdown_finishes: a worker that throws in a pause releases the worker that waits for it, the mutator resumes, and
-// the exception reaches it. Bounds: the real control thread; two workers; one mutator; one full collection.
+// the exception reaches the runtime and then it. Bounds: the real control thread; two workers; one mutator; one full
+// collection.
 #include <cassert>
 
 #include <fencepost/collector/collector.hpp>
@@ -24,7 +25,8 @@ struct ThrowingHeap : testing::EmptyHeap {
 int main() {
   Safepoint safepoint;
   ThrowingHeap heap;
-  Collector collector(safepoint, heap, {.workers = 2});
+  int reports = 0;
+  Collector collector(safepoint, heap, {.workers = 2}, nullptr, {.failed = [&](const auto&) { ++reports; }});
 
   const Mutator mutator(safepoint);
   bool caught = false;
@@ -33,5 +35,5 @@ int main() {
   } catch (const Corrupt&) {
     caught = true;
   }
-  assert(caught);
+  assert(caught && reports == 1);
 }
