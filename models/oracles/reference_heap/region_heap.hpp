@@ -75,39 +75,34 @@ class RegionHeap : public fencepost::Heap {
     finish_marking(step, at_safepoint, /*clear_soft=*/false);
     release_collection_set();
     std::size_t immediate = 0, total = 0;
-    for (Region& region : space_.regions()) {
+    space_.release_if([&](Region& region) {
       const std::size_t garbage = space_.garbage_words(region);
       total += garbage;
-      if (region.in_use && region.live() == 0) {
-        immediate += garbage;
-        space_.release(region);
-      }
-    }
+      if (region.live() == 0) immediate += garbage;
+      return region.live() == 0;
+    });
     return {immediate * sizeof(Word), total * sizeof(Word)};
   }
 
   // The emptiest regions first, for as long as their objects are likely to fit.
   bool choose_collection_set(Step& step, const AtSafepoint&) override {
     const fencepost::TimedPhase timed(step.timeline(), Phase::kChooseCollectionSet);
-    std::vector<Region*> candidates;
+    std::vector<Region*> chosen;
+    chosen.reserve(space_.regions().size());
+    std::size_t live = 0;
     for (Region& region : space_.regions()) {
       if (region.in_use && step.should_evacuate(space_.garbage_words(region) * sizeof(Word), region_size())) {
-        candidates.push_back(&region);
+        chosen.push_back(&region);
+        live += region.live();
       }
     }
-    std::ranges::sort(candidates, {}, &Region::live);
     // Mutators go on allocating, and the ends of buffers are wasted.
     const std::size_t free = space_.free_words();
     const std::size_t budget = std::clamp(space_.reserve_words(), free / 2, free) * 5 / 6;
-    std::size_t live = 0;
-    bool chose = false;
-    for (Region* region : candidates) {
-      live += region->live();
-      if (live > budget) break;
-      space_.add_to_collection_set(*region);
-      chose = true;
-    }
-    return chose;
+    if (live > budget) std::ranges::sort(chosen, {}, &Region::live);
+    for (; live > budget; chosen.pop_back()) live -= chosen.back()->live();
+    space_.add_to_collection_set(chosen);
+    return !chosen.empty();
   }
 
   // A worker comes to every live object, so it also finds those that a mutator pinned. They stay pinned, and fail the
@@ -198,9 +193,7 @@ class RegionHeap : public fencepost::Heap {
   }
 
   void release_collection_set() {
-    for (Region& region : space_.regions()) {
-      if (region.in_collection_set) space_.release(region);
-    }
+    space_.release_if([](const Region& region) { return region.in_collection_set; });
   }
 
   void clear_bitmaps(Step& step) {

@@ -126,17 +126,23 @@ class Space {
     return region_words() - (is_current(region) ? current_.room() : 0) - region.live();
   }
 
-  void add_to_collection_set(Region& region) {
+  void add_to_collection_set(const std::vector<Region*>& regions) {
     const std::lock_guard lock(mutex_);
-    stop_allocating_in(region);
-    region.in_collection_set = true;
+    for (Region* region : regions) {
+      stop_allocating_in(*region);
+      region->in_collection_set = true;
+    }
   }
 
-  void release(Region& region) {
+  // Frees each region in use of which `is_garbage` is true.
+  void release_if(auto is_garbage) {
     const std::lock_guard lock(mutex_);
-    stop_allocating_in(region);
-    region.in_use = region.in_collection_set = false;
-    free_.push_back(&region);
+    for (Region& region : regions_) {
+      if (!region.in_use || !is_garbage(region)) continue;
+      stop_allocating_in(region);
+      region.in_use = region.in_collection_set = false;
+      free_.push_back(&region);
+    }
   }
 
   // Everything from `top` up is free.

@@ -27,7 +27,7 @@ struct TinyHeap {
     Object* const object = make(collector, value);
     root.store(object, std::memory_order_relaxed);
     collector.lab = {};
-    space.add_to_collection_set(space.region_of(object));
+    space.add_to_collection_set({&space.region_of(object)});
     return object;
   }
 

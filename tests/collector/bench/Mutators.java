@@ -1,6 +1,6 @@
 /**
  * The JVM's side of collector_bench: mutators spin while the main thread asks for one concurrent cycle after another.
- * Arguments: mutators, milliseconds. With no mutators it only sleeps. It prints when it made each request.
+ * Arguments: mutators, cycles. It prints when it made each request. With no mutators it only sleeps, for two seconds.
  */
 public class Mutators {
   static volatile boolean done;
@@ -8,9 +8,8 @@ public class Mutators {
 
   public static void main(String[] arguments) throws InterruptedException {
     int mutators = Integer.parseInt(arguments[0]);
-    long milliseconds = Long.parseLong(arguments[1]);
     if (mutators == 0) {
-      Thread.sleep(milliseconds);
+      Thread.sleep(2000);
       return;
     }
     System.gc(); // Drops the source launcher's garbage, and starts the collector's threads.
@@ -25,14 +24,13 @@ public class Mutators {
     }
     started.await();
     Thread.sleep(200); // Lets the loop be compiled.
-    long[] requests = new long[100_000];
-    int count = 0;
-    for (long end = System.nanoTime() + milliseconds * 1_000_000; System.nanoTime() < end; ) {
+    long[] requests = new long[Integer.parseInt(arguments[1])];
+    for (int i = 0; i < requests.length; i++) {
       Thread.sleep(1);
-      requests[count++] = System.nanoTime();
+      requests[i] = System.nanoTime();
       System.gc();
     }
     done = true;
-    for (int i = 0; i < count; i++) System.out.println("request " + requests[i]);
+    for (long request : requests) System.out.println("request " + request);
   }
 }

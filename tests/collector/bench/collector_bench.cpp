@@ -82,7 +82,7 @@ class PatientHeap final : public EmptyHeap {
 };
 
 // The same program as Mutators.java.
-Latencies measure_ours(unsigned mutators, std::chrono::milliseconds length) {
+Latencies measure_ours(unsigned mutators, unsigned cycles) {
   Safepoint safepoint;
   PatientHeap heap(mutators);
   TimingSink sink;
@@ -99,7 +99,7 @@ Latencies measure_ours(unsigned mutators, std::chrono::milliseconds length) {
   }
   started.wait();
   std::this_thread::sleep_for(200ms);
-  for (const TimePoint end = Clock::now() + length; Clock::now() < end;) {
+  for (unsigned cycle = 0; cycle < cycles; ++cycle) {
     std::this_thread::sleep_for(1ms);
     const TimePoint requested = Clock::now();
     collector.collect(Request::kConcurrent);
@@ -112,22 +112,21 @@ Latencies measure_ours(unsigned mutators, std::chrono::milliseconds length) {
 double percentile(std::vector<double> samples, std::size_t percent) {
   if (samples.empty()) throw std::runtime_error("a run gave no samples");
   std::ranges::sort(samples);
-  return samples[samples.size() * percent / 100];
+  return samples[(samples.size() * percent - 1) / 100];
 }
 
 void compare_latencies(RatioTable& table, unsigned mutators) {
   // With far more mutators than cores, one cycle takes most of a second.
-  const auto length = mutators > 2 ? 5000ms : 1500ms;
-  const Latencies ours = measure_ours(mutators, length);
-  const Latencies theirs = Jvm(mutators, length).finish();
+  const unsigned cycles = mutators > 2 ? 100 : 300;
+  const Latencies ours = measure_ours(mutators, cycles);
+  const Latencies theirs = Jvm(mutators, cycles).finish();
   for (const auto& [name, samples] :
        {std::pair{"reach a safepoint", &Latencies::to_safepoint}, {"start a requested cycle", &Latencies::to_cycle}}) {
     const std::string row = name + (", mutators: " + std::to_string(mutators));
-    std::cerr << row << ": " << (ours.*samples).size() << " samples, and " << (theirs.*samples).size()
-              << " of the JVM\n";
-    for (const std::size_t percent : {50U, 99U}) {
+    const double target = samples == &Latencies::to_cycle ? 1.0 : 2.0;
+    for (const std::size_t percent : {50U, 90U, 99U}) {
       table.add(row + ", p" + std::to_string(percent), kPeer, percentile(ours.*samples, percent),
-                percentile(theirs.*samples, percent), 2.0);
+                percentile(theirs.*samples, percent), target);
     }
   }
 }
@@ -152,7 +151,7 @@ void compare_idle_wakeups(RatioTable& table) {
   Safepoint safepoint;
   Collector collector(safepoint, heap);
   collector.collect(Request::kFull);
-  Jvm jvm(0, 2000ms);
+  Jvm jvm(0, 0);
   std::this_thread::sleep_for(1s);
   const double ours = sleeps_of(getpid(), "control");
   const double theirs = sleeps_of(jvm.pid(), "Shenandoah Cont");

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
@@ -25,7 +24,7 @@ struct Latencies {
 
 class Jvm {
  public:
-  Jvm(unsigned mutators, std::chrono::milliseconds length) {
+  Jvm(unsigned mutators, unsigned cycles) {
     if (!output_) throw std::system_error(errno, std::generic_category(), "tmpfile");
     std::vector<std::string> words{"java",
                                    "-XX:+UseShenandoahGC",
@@ -35,7 +34,7 @@ class Jvm {
                                    "-Xlog:gc,safepoint::timenanos",
                                    std::string(FENCEPOST_SOURCE_DIR) + "/tests/collector/bench/Mutators.java",
                                    std::to_string(mutators),
-                                   std::to_string(length.count())};
+                                   std::to_string(cycles)};
     std::vector<char*> argv(words.size() + 1);
     std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
     posix_spawn_file_actions_t actions;

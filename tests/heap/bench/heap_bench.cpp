@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <stdexcept>
 #include <vector>
@@ -49,6 +50,22 @@ struct NormalCycles : EventSink {
   std::vector<double> pauses, lengths;
 };
 
+// Ends each concurrent step by reading so much other memory, which pushes the next pause's code and data out of the
+// caches as a large live set does.
+class CacheClearingHeap final : public RegionHeap {
+ public:
+  CacheClearingHeap(const HeapConfig& config, std::size_t megabytes)
+      : RegionHeap(config), other_(megabytes << 20U, 1) {}
+
+  void transitioned(const Transition& transition, PhaseFlags) noexcept override {
+    if (is_pause(transition.from) || !is_pause(transition.to)) return;
+    for (std::size_t line = 0; line < other_.size(); line += 64) benchmark::DoNotOptimize(other_[line] + 1);
+  }
+
+ private:
+  const std::vector<char> other_;
+};
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
@@ -66,12 +83,12 @@ struct Scaling {
 };
 
 // A cache of 256-byte entries in a heap five times its size. One mutator replaces random entries without a break.
-Scaling run_cache(std::size_t live_megabytes, std::size_t region_words) {
+Scaling run_cache(std::size_t live_megabytes, std::size_t region_words, std::size_t other_megabytes = 0) {
   constexpr std::uint16_t kPage = 1024;
   constexpr std::size_t kCycles = 11;
   const std::size_t entries = (live_megabytes << 20U) / 256;
-  RegionHeap heap(
-      {.space = {.regions = 5 * (live_megabytes << 20U) / sizeof(Word) / region_words, .region_words = region_words}});
+  const std::size_t regions = 5 * (live_megabytes << 20U) / sizeof(Word) / region_words;
+  CacheClearingHeap heap({.space = {.regions = regions, .region_words = region_words}}, other_megabytes);
   NormalCycles cycles;
   Runtime runtime(heap, {.heuristic = Heuristic::kStatic, .update_refs = UpdateRefs::kEarly, .min_free_percent = 0},
                   &cycles);
@@ -118,12 +135,15 @@ int main() {
   // As in Shenandoah, regions grow with the heap: 320 of 128 KB, and 400 of 1 MB. With ten times the live set, a
   // pause that grew with it would give 0.1, and so would a quadratic cycle.
   // The sizes take turns, and each keeps its best run, because other work on the machine only ever adds time.
-  Scaling small, large;
+  Scaling small, small_and_cold, large;
   for (int round = 0; round < 4; ++round) {
     small.keep_best(run_cache(8, std::size_t{1} << 14U));
+    small_and_cold.keep_best(run_cache(8, std::size_t{1} << 14U, 72));
     large.keep_best(run_cache(80, std::size_t{1} << 17U));
   }
-  table.add("net pauses of a cycle, 80 MB live", "8 MB live", large.pauses, small.pauses, 0.5, "us");
+  table.add("net pauses of a cycle, 80 MB live", "8 MB live", large.pauses, small.pauses, 0.8, "us");
+  table.add("net pauses of a cycle, 80 MB live", "8 MB live, 72 MB read before each pause", large.pauses,
+            small_and_cold.pauses, std::nullopt, "us");
   table.add("cycle time per live MB, 80 MB live", "8 MB live", large.per_megabyte, small.per_megabyte, 0.5, "us");
 
   Timeline timeline;

@@ -31,7 +31,7 @@ const Methods methods(1000);  // A multiple of kClassSize.
 template <typename Contender, typename Fill>
 double time_filling(std::size_t ids, Fill fill) {
   const std::size_t slow = std::is_same_v<Contender, HashMap> ? 4 : 1;
-  std::vector<Clock::duration> times(std::clamp<std::size_t>(20'000'000 / ids / slow | 1, 1, 201));
+  std::vector<Clock::duration> times(std::clamp<std::size_t>(20'000'000 / ids / slow | 1, 1, 5001));
   for (Clock::duration& time : times) {
     time = fill(*std::make_unique<Contender>(ids));
   }
