@@ -30,9 +30,9 @@ jobs:
           apt-get -qq install --no-install-recommends ca-certificates git
           git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
-      # For the versions of libstdc++ that Debian 12 lacks.
+      # For the versions of libstdc++ and of the JDK that Debian 12 lacks.
       - uses: mamba-org/setup-micromamba@v2
-        if: ${{ matrix.component == 'checker' }}
+        if: ${{ matrix.component == 'checker' || matrix.component == 'heap' }}
         with:
           init-shell: none
       - run: mkdir -p build && ci/audit --deep --json ${{ matrix.component }} >build/audit.json

@@ -1,8 +1,8 @@
 #include <cassert>
 #include <thread>
 
-#include <fencepost/method_ids/loader_ids.hpp>
-#include <fencepost/sync/safepoint.hpp>
+#include <fencepost/method_ids.hpp>
+#include <fencepost/sync.hpp>
 
 struct Method {
   int version;
@@ -15,7 +15,7 @@ int main() {
   auto* method = new Method{1};
   const fencepost::MethodId id = loader.add(method);
 
-  const std::jthread profiler([&] {
+  const std::jthread reader([&] {
     const fencepost::Mutator running(safepoint);  // Holds off the unloading below.
     if (const Method* found = table.resolve(id)) assert(found->version == 1);
   });

@@ -1,4 +1,5 @@
 // The rest of the standard library, crashes, and what cannot be modelled.
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -262,6 +263,30 @@ CASE(engine_seeded_from_clock, "inconclusive: the time at which it starts") {
 CASE(random_device, "inconclusive: random_device") { std::random_device()(); }
 
 CASE(process_id, "inconclusive: a call of getpid") { assert(getpid() != 0); }
+
+CASE(cancel_state_is_each_threads_own, "verified") {
+  const auto toggle = [] {
+    int old = -1;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old);
+    assert(old == PTHREAD_CANCEL_ENABLE);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old);
+    assert(old == PTHREAD_CANCEL_DISABLE);
+  };
+  together(toggle, toggle);
+}
+
+CASE(cancel_state_into_one_variable, "data-race") {
+  static int old;
+  const auto disable = [] { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old); };
+  together(disable, disable);
+}
+
+CASE(cancellation, "inconclusive: a call of pthread_cancel") { pthread_cancel(pthread_self()); }
+
+CASE(fork_with_handlers, "inconclusive: a call of fork") {
+  pthread_atfork(std::abort, nullptr, nullptr);
+  assert(fork() >= 0);
+}
 
 CASE(standard_input, "inconclusive: a call of getc") {
   int number = 0;
