@@ -67,6 +67,22 @@ TEST(AllocationFailure, ARetryThatFailsBringsAFullCollectionInTheSamePause) {
   EXPECT_EQ(runtime.collector.counters().pauses, 3U);
 }
 
+TEST(AllocationFailure, ARetryIsAnsweredBeforeTheSinkCanHoldItUp) {
+  struct PausingSink : EventSink {
+    void cycle_ended(const CycleEvent&) noexcept override {
+      safepoint.run([&](const AtSafepoint&) { ++pauses; });
+    }
+    Safepoint safepoint;
+    int pauses = 0;
+  } sink;
+  EmptyHeap heap;
+  Collector collector(sink.safepoint, heap, {}, &sink);
+  const Mutator mutator(sink.safepoint);
+  EXPECT_TRUE(collector.collect_and_retry([] { return true; }));
+  collector.await_idle();
+  EXPECT_EQ(sink.pauses, 1);
+}
+
 TEST(AllocationFailure, ARetrysExceptionIsItsCallersAlone) {
   HookedRuntime runtime;
   const Mutator mutator(runtime.safepoint);

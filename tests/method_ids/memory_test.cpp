@@ -115,7 +115,7 @@ TEST_F(MethodIdMemory, ThreadsThatComeAndGoStrandAtMostNineBlocks) {
   }
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(loader.count(), kThreads * kEach);
-  EXPECT_LE(table.bytes(), sizeof table + 4 * 37'000) << "4,000 ids and nine blocks fit four segments";
+  EXPECT_LE(table.bytes(), sizeof table + 4 * 37'000UL) << "4,000 ids and nine blocks fit four segments";
 }
 
 TEST_F(MethodIdMemory, AReservationsAddsAllocateNothing) {

@@ -62,9 +62,10 @@ TEST(Output, ALogIsAppendedToAndEachLineIsThereAtOnce) {
 }
 
 TEST(Output, AnEarlierRecordingIsRenamed) {
-  const ScratchFile file("gc.jfr"), first("gc.jfr.0"), second("gc.jfr.1");
+  const ScratchFile file("gc.jfr"), first("gc.0.jfr"), second("gc.1.jfr"), link("link.jfr");
+  std::filesystem::create_symlink(file.path, link.path);
   for (int collections = 1; collections <= 3; ++collections) {
-    JfrSink recording(file.path);
+    JfrSink recording(collections == 3 ? link.path : file.path);
     for (int i = 0; i < collections; ++i) recording.cycle_ended({});
   }
   EXPECT_EQ(test::jfr_events(first.text())[jfr::kGarbageCollection], 1U);
@@ -138,6 +139,17 @@ TEST(Output, AClosedPipeIsAFailedWrite) {
   LogSink log({.descriptor = pipe.ends[1]}, LogLevel::kInfo, nullptr);
   log.close();
   EXPECT_EQ(log.error(), std::errc::broken_pipe);
+}
+
+TEST(Output, AFailureIsReportedWithNoLockHeld) {
+  std::promise<std::error_code> seen;
+  std::future<std::error_code> reported = seen.get_future();
+  Pipe pipe;
+  LogSink log({.descriptor = pipe.ends[1]}, LogLevel::kInfo,
+              [&](const std::filesystem::path&, std::error_code) { seen.set_value(log.error()); });
+  pipe.close_reader();
+  log.note({}, "lost");
+  EXPECT_EQ(reported.get(), std::errc::broken_pipe);
 }
 
 TEST(Output, ASlowReaderHoldsUpNoPauseAndLosesNothing) {

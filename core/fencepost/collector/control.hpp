@@ -88,7 +88,6 @@ class Control {
         take(Event::kShutdown);
       } else {
         collect(*decision, pending.asked);
-        machinery_.requests.answer(retries_);
       }
     }
   }
@@ -158,8 +157,16 @@ class Control {
       TimedPhase gross(machinery_.timeline, gross_phase_of(phase));
       const AddTime add_gross{gross, record_.counters.gross_pause_time};
       machinery_.safepoint.run([&](const AtSafepoint& at_safepoint) { work_in_pause(phase, at_safepoint); });
+      answer_retries();
     }
     publish_counters();
+  }
+
+  // Before any call to the sink: a mutator whose retry was decided holds off other pauses until it is answered.
+  void answer_retries() {
+    if (retries_.decided.empty()) return;
+    publish_counters();
+    machinery_.requests.answer(retries_);
   }
 
   void work_in_pause(Phase phase, const AtSafepoint& at_safepoint) {

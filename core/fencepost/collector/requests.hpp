@@ -151,7 +151,6 @@ class Requests {
 
   // After their pause. Those that are still waiting get another.
   void answer(Retries& retries) {
-    if (retries.decided.empty()) return;
     const std::lock_guard lock(mutex_);
     for (Retry* retry : std::exchange(retries.decided, {})) retry->answered = true;
     if (!retries.waiting.empty()) ++asked_[Request::kAllocationFailure];

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <fencepost/sync/after_fork.hpp>
+#include <mutex>
 #include <thread>
 
 namespace fencepost::method_ids_detail {
@@ -32,6 +33,7 @@ class Pins {
 
   // Returns when each pin that was held at the call has ended.
   void await() noexcept {
+    const std::lock_guard one_at_a_time(waiting_);  // Two could each turn readers to the side of the other.
     // Release: publishes the caller's changes of ids to pin(). Acquire, here and below: pairs with unpin().
     const std::uint64_t held = counts_.fetch_add(0, std::memory_order_acq_rel);
     for (const bool side : {false, true}) {
@@ -49,13 +51,14 @@ class Pins {
 
   // The threads that held them are gone, or did the fork.
   void drop_all() noexcept {
-    detail::renew(counts_);
+    detail::renew(counts_, waiting_);
     ++forks_;
   }
 
   alignas(64) std::atomic<std::uint64_t> counts_{0};
   std::atomic<bool> side_{false};
   unsigned forks_ = 0;
+  std::mutex waiting_;
   const detail::AfterFork after_fork_{[this] { drop_all(); }};
 };
 

@@ -28,6 +28,7 @@ class SlotStore {
   static_assert(2 <= kSizes.first_block && kSizes.first_block <= kSizes.largest_block &&
                     kSizes.largest_block <= kSizes.segment && kSizes.largest_block <= kLongestRun,
                 "sizes must obey 2 <= first_block <= largest_block <= segment, and largest_block <= 16384");
+  static_assert(kSizes.segment <= 1U << 16U, "a segment holds at most 65,536 slots: raise `segments` instead");
   static_assert(0 < kMostSlots && kMostSlots <= kNoIndex, "a table holds at least one segment, and under 2^30 slots");
   static_assert(0 < kSizes.generations && kSizes.generations <= kLastGeneration, "generations must be 1 to 2^18 - 1");
 

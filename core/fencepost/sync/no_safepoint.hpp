@@ -1,6 +1,7 @@
 // The scope in which a thread must not stop.
 #pragma once
 
+#include <concepts>
 #include <stdexcept>
 #include <string>
 
@@ -8,12 +9,17 @@
 
 namespace fencepost {
 
+class Safepoint;
+
 // While it lives, the thread does not stop for any safepoint: a poll returns at once, and attaching, blocking, joining,
 // leaving and yielding are refused. A heap opens one in each evacuation scope, where other threads may wait for this
 // one without yielding. So a worker joins the suspendible set before that scope and leaves after it.
 class NoSafepoint {
  public:
-  NoSafepoint() noexcept { ++thread_.no_safepoint_depth; }
+  NoSafepoint() noexcept : NoSafepoint(fencepost_this_thread) {}
+  // For a shared library that may have a ThreadState of its own: this one is sure to be seen by `safepoint`.
+  explicit NoSafepoint(const std::same_as<Safepoint> auto& safepoint) noexcept
+      : NoSafepoint(protocol_of(safepoint).this_thread()) {}
   ~NoSafepoint() { --thread_.no_safepoint_depth; }
   NoSafepoint(const NoSafepoint&) = delete;
   NoSafepoint& operator=(const NoSafepoint&) = delete;
@@ -28,7 +34,9 @@ class NoSafepoint {
   }
 
  private:
-  detail::ThreadState& thread_ = fencepost_this_thread;
+  explicit NoSafepoint(detail::ThreadState& thread) noexcept : thread_(thread) { ++thread_.no_safepoint_depth; }
+
+  detail::ThreadState& thread_;
 };
 
 }  // namespace fencepost

@@ -1,6 +1,7 @@
 // What the sinks that write files share: a lock, a queue, a thread that empties it, and the first failure.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -30,7 +31,7 @@ class FileSink : public EventSink {
   // Writes what is left, and closes the file.
   void close() noexcept {
     const NoCancellation uninterrupted;
-    std::unique_lock lock(mutex_);
+    Lock lock(*this);
     if (closed_) return;
     if (!error_) attempt([&] { finish(); });
     closed_ = true;
@@ -48,17 +49,19 @@ class FileSink : public EventSink {
   }
 
  protected:
-  FileSink(OutputConfig config, OutputFile::Earlier earlier, WriteErrorHandler on_error)
+  FileSink(OutputConfig config, std::string opening, WriteErrorHandler on_error)
       : config_(validated(std::move(config))),
         on_error_(std::move(on_error)),
-        file_(config_, earlier, [this] { stalled(); }) {}
+        file_(config_, std::move(opening), [this] { stalled(); }) {}
+
+  bool lacks_opening() const noexcept { return file_.lacks_opening(); }
 
   // Runs `action` under the lock, unless the sink has failed or is closed. The calls that follow are for actions.
   void locked(auto action) noexcept {
     const NoCancellation uninterrupted;
-    std::unique_lock lock(mutex_);
+    Lock lock(*this);
     // Between collections the backlog is kept to its limit, so only a flood of other events comes to wait here.
-    room_.wait(lock, [&] { return backlog_ / 2 <= config_.backlog_bytes || error_; });
+    room_.wait(lock, [&] { return backlog_ / 2 <= std::max(config_.backlog_bytes, kLeastFlood) || error_; });
     if (!closed_ && !error_) attempt(action);
   }
 
@@ -89,6 +92,19 @@ class FileSink : public EventSink {
   }
 
  private:
+  static constexpr std::size_t kLeastFlood = std::size_t{1} << 19U;
+
+  // The lock. Its holder tells the handler of a new failure only once it has let go, since the handler may block.
+  struct Lock : std::unique_lock<std::mutex> {
+    explicit Lock(FileSink& of) : unique_lock(of.mutex_), sink(of) {}
+    ~Lock() {
+      const std::error_code untold = std::exchange(sink.untold_, {});
+      unlock();
+      if (untold && sink.on_error_) sink.on_error_(sink.file_.name(), untold);
+    }
+    FileSink& sink;
+  };
+
   // Under the lock: sends what the subclass holds back; sends its last words; drops its parent's state in a child.
   virtual void send_held() {}
   virtual void finish() = 0;
@@ -118,15 +134,14 @@ class FileSink : public EventSink {
 
   void fail(std::error_code error) {
     if (error_) return;
-    error_ = error;
+    error_ = untold_ = error;
     room_.notify_all();
-    if (on_error_) on_error_(file_.name(), error);
   }
 
   // What is queued still goes out if the reader comes back before the sink is closed.
   void stalled() {
     const std::error_code timed_out = std::make_error_code(std::errc::timed_out);
-    const std::lock_guard lock(mutex_);
+    const Lock lock(*this);
     if (closed_) throw std::system_error(timed_out);
     if (backlog_ > config_.backlog_bytes) fail(timed_out);
   }
@@ -137,12 +152,19 @@ class FileSink : public EventSink {
     writer_ = std::thread([this] { serve(); });
   }
 
+  void send_reminded() noexcept {
+    const Lock lock(*this);
+    if (!closed_ && !error_) attempt([&] { send_held(); });
+  }
+
   void serve() noexcept {
-    std::unique_lock lock(mutex_);
+    Lock lock(*this);
     while (!closed_ || !queue_.empty()) {
       if (reminder_ && Clock::now() >= *reminder_) {
         reminder_.reset();
-        if (!closed_ && !error_) attempt([&] { send_held(); });
+        lock.unlock();
+        send_reminded();
+        lock.lock();
       } else if (queue_.empty()) {
         reminder_ ? static_cast<void>(work_.wait_until(lock, TimePoint(*reminder_))) : work_.wait(lock);
       } else {
@@ -159,7 +181,7 @@ class FileSink : public EventSink {
   }
 
   void start_afresh_in_child() noexcept {
-    renew(mutex_, work_, room_, queue_, backlog_, reminder_, writer_);
+    renew(mutex_, work_, room_, queue_, backlog_, reminder_, writer_, untold_);
     forget_parent();
   }
 
@@ -174,6 +196,7 @@ class FileSink : public EventSink {
   std::size_t backlog_ = 0;  // The bytes in the queue.
   std::optional<TimePoint> reminder_;
   std::error_code error_;
+  std::error_code untold_;  // The same, until the handler is told.
   bool closed_ = false;
   std::thread writer_;
   const AfterFork after_fork_{[this] { start_afresh_in_child(); }};

@@ -29,9 +29,8 @@ class JfrSink final : public detail::FileSink {
   // cannot be created, and std::invalid_argument for a bad setting.
   explicit JfrSink(OutputConfig output, std::size_t chunk_bytes = kDefaultChunkBytes,
                    WriteErrorHandler on_error = print_write_error)
-      : FileSink(std::move(output), detail::OutputFile::Earlier::kArchive, std::move(on_error)),
-        chunk_bytes_(chunk_bytes) {
-    locked([&] { send(empty_chunk(jfr::kPage)); });
+      : FileSink(std::move(output), opening(), std::move(on_error)), chunk_bytes_(chunk_bytes) {
+    if (lacks_opening()) locked([&] { send(opening()); });
     keep_pace();
   }
   explicit JfrSink(std::filesystem::path path, std::size_t chunk_bytes = kDefaultChunkBytes,
@@ -125,6 +124,11 @@ class JfrSink final : public detail::FileSink {
 
   void finish() override { send_held(); }
   void forget_parent() noexcept override { detail::renew(events_); }
+
+  static std::string opening() {
+    const jfr::ChunkTimes now = jfr::ChunkTimes::starting_now();
+    return jfr::chunk(now, {}, jfr::checkpoint(now.end, 0), jfr::Metadata::event(), jfr::kPage);
+  }
 
   std::string empty_chunk(std::size_t size) const {
     return jfr::chunk(opened_, {}, jfr::checkpoint(opened_.end, 0), metadata_, size);

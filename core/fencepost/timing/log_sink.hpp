@@ -24,7 +24,7 @@ class LogSink final : public detail::FileSink {
   // Appends. Throws std::system_error if the file cannot be created, and std::invalid_argument for a bad setting.
   explicit LogSink(OutputConfig output, LogLevel level = LogLevel::kInfo,
                    WriteErrorHandler on_error = print_write_error)
-      : FileSink(std::move(output), detail::OutputFile::Earlier::kAppendTo, std::move(on_error)), level_(level) {
+      : FileSink(std::move(output), {}, std::move(on_error)), level_(level) {
     note(std::nullopt, "Using Shenandoah");  // Log analysers choose their parser by this line.
   }
   explicit LogSink(std::filesystem::path path, LogLevel level = LogLevel::kInfo,

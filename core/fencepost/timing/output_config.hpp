@@ -1,16 +1,22 @@
 // Where a sink writes, and whom it tells when it cannot.
 #pragma once
 
-#include <cerrno>
+#include <poll.h>
+
+#include <array>
 #include <chrono>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <functional>
 #include <stdexcept>
 #include <string>
 #include <system_error>
+
+#include <fencepost/timing/signals.hpp>
 
 namespace fencepost {
 
@@ -19,7 +25,7 @@ struct OutputConfig {
   std::filesystem::path path{};
   int descriptor = -1;
 
-  // Before the file would pass this size, it becomes PATH.0, PATH.1 and so on, round and round. Zero means never.
+  // Before the file would pass this size, it replaces the oldest of so many archives. Zero means never.
   std::uint64_t rotate_bytes = 0;
   unsigned rotated_files = 5;
 
@@ -44,10 +50,15 @@ inline OutputConfig validated(OutputConfig config) {
 // Told of a sink's first failure, on the thread that met it. It must neither throw nor call the sink.
 using WriteErrorHandler = std::function<void(const std::filesystem::path&, std::error_code)>;
 
+// Standard error may be the very stream that failed, so this neither waits long for it nor raises a signal.
 inline void print_write_error(const std::filesystem::path& path, std::error_code error) {
-  errno = error.value();
-  std::fprintf(stderr, "fencepost: stopped writing %s: ", path.c_str());
-  std::perror(nullptr);  // Unlike error.message(), this needs no memory, whose lack may be the error.
+  constexpr int kPatienceMs = 100;
+  std::array<char, 128> text{};
+  std::array<char, PIPE_BUF> line{};  // Nothing is allocated: a lack of memory may be the error.
+  std::snprintf(line.data(), line.size(), "fencepost: stopped writing %.3000s: %s\n", path.c_str(),
+                strerror_r(error.value(), text.data(), text.size()));
+  pollfd room{STDERR_FILENO, POLLOUT, 0};
+  if (poll(&room, 1, kPatienceMs) != 0) detail::write_without_signals(STDERR_FILENO, line.data());
 }
 
 }  // namespace fencepost

@@ -19,43 +19,45 @@
 #include <utility>
 
 #include <fencepost/timing/output_config.hpp>
+#include <fencepost/timing/rotation.hpp>
 #include <fencepost/timing/signals.hpp>
 
 namespace fencepost::detail {
 
 class OutputFile {
  public:
-  // What becomes of a file's earlier contents.
-  enum class Earlier : bool { kAppendTo, kArchive };
-
+  // A file with an `opening` starts with those bytes, and an earlier one is moved aside. Any other is appended to.
   // `stalled` is called each time a reader has taken nothing for the configured patience. It throws to give up.
-  OutputFile(const OutputConfig& config, Earlier earlier, std::function<void()> stalled)
+  OutputFile(const OutputConfig& config, std::string opening, std::function<void()> stalled)
       : config_(config),
         name_(config.descriptor == -1 ? config.path.string() : "descriptor " + std::to_string(config.descriptor)),
-        append_flag_(earlier == Earlier::kAppendTo ? O_APPEND : 0),
+        opening_(std::move(opening)),
         stalled_(std::move(stalled)) {
     // Opened by name, a standard stream would get a second offset, and the two would overwrite each other.
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
       if (config_.descriptor == -1 && path_names(stream)) config_.descriptor = stream;
     }
-    if (!config_.path.empty()) config_.path = std::filesystem::absolute(config_.path);
+    std::filesystem::path& path = config_.path;
     std::error_code unknown;
-    const std::filesystem::file_status status = std::filesystem::symlink_status(config_.path, unknown);
-    const bool movable = config_.descriptor == -1 && (is_regular_file(status) || !exists(status));
+    if (!path.empty()) path = is_regular_file(path, unknown) ? canonical(path) : absolute(path);
+    const std::filesystem::file_status status = symlink_status(path, unknown);
+    const bool movable = config_.descriptor == -1 && !path.empty() && (is_regular_file(status) || !exists(status));
     if (config_.rotate_bytes != 0 && !movable) {
       throw std::invalid_argument("cannot rotate " + name_.string() + ": that needs the path of a plain file");
     }
-    if (movable) next_archive_ = archive_to_replace();
     // If it cannot be moved, it is appended to.
-    if (earlier == Earlier::kArchive && movable && !is_empty(config_.path, unknown)) archive();
+    lacks_opening_ = !opening_.empty() && (!movable || start_new_file(config_, opening_));
     fd_ = open();
-    struct stat opened{};
-    is_regular_ = fstat(fd_, &opened) == 0 && S_ISREG(opened.st_mode);
+    is_regular_ = S_ISREG(status_of(fd_).st_mode);
   }
-  ~OutputFile() { close(); }
+  ~OutputFile() {
+    if (fd_ != -1) ::close(fd_);
+  }
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
+  // Whether the owner has yet to write it.
+  bool lacks_opening() const noexcept { return lacks_opening_; }
   const std::filesystem::path& name() const noexcept { return name_; }
   // A write to a regular file waits for no reader.
   bool is_regular() const noexcept { return is_regular_; }
@@ -63,28 +65,33 @@ class OutputFile {
 
   void rotate_before(std::size_t bytes) {
     if (config_.rotate_bytes == 0) return;
-    if (const std::uint64_t size = seek_end(); size == 0 || size + bytes <= config_.rotate_bytes) return;
-    // Another process may have moved it already.
-    if (path_names(fd_)) checked(archive());
-    ::close(std::exchange(fd_, open()));
+    const auto is_full = [&] {
+      const auto size = static_cast<std::uint64_t>(status_of(fd_).st_size);
+      return size > opening_.size() && size + bytes > config_.rotate_bytes;
+    };
+    // Another process may move it too.
+    while (is_full() || !path_names(fd_)) {
+      exclusively([&] {
+        if (!path_names(fd_)) return;
+        if (const std::error_code error = start_new_file(config_, opening_)) throw std::system_error(error);
+      });
+      ::close(std::exchange(fd_, open()));
+    }
   }
 
-  // For regular files. The first returns the size.
+  // For regular files, and only `exclusively`: a forked child shares the offset. The first returns the size.
   std::uint64_t seek_end() const { return static_cast<std::uint64_t>(checked(lseek(fd_, 0, SEEK_END))); }
   void seek(std::uint64_t offset) const { checked(lseek(fd_, static_cast<off_t>(offset), SEEK_SET)); }
   void truncate(std::uint64_t size) const { checked(ftruncate(fd_, static_cast<off_t>(size))); }
 
   void write(std::string_view bytes) const {
-    const BlockedSignals uninterrupted;
     while (!bytes.empty()) {
       // So much fits once there is room, and is not mixed with what other processes write.
       const std::size_t most = is_regular_ ? bytes.size() : std::min<std::size_t>(bytes.size(), PIPE_BUF);
       if (!is_regular_) wait_for_room();
-      const ssize_t written = ::write(fd_, bytes.data(), most);
-      const int error = written < 0 ? errno : 0;
-      if (error == EPIPE || error == EFBIG) BlockedSignals::discard(error == EPIPE ? SIGPIPE : SIGXFSZ);
+      const auto [written, error] = write_without_signals(fd_, bytes.substr(0, most));
       if (error == 0) {
-        bytes.remove_prefix(static_cast<std::size_t>(written));
+        bytes.remove_prefix(written);
       } else if (error != EINTR && error != EAGAIN) {
         throw std::system_error(error, std::generic_category());
       }
@@ -118,12 +125,19 @@ class OutputFile {
     return result;
   }
 
+  static struct stat status_of(int fd) noexcept {
+    struct stat status{};
+    fstat(fd, &status);
+    return status;
+  }
+
   int open() const {
     constexpr int kPastStandardStreams = 3;
     const bool by_name = config_.descriptor == -1;
+    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (opening_.empty() ? O_APPEND : 0);
     int fd = -1;
     do {
-      fd = by_name ? ::open(config_.path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | append_flag_, 0666)
+      fd = by_name ? ::open(config_.path.c_str(), flags, 0666)
                    : fcntl(config_.descriptor, F_DUPFD_CLOEXEC, kPastStandardStreams);
     } while (fd == -1 && errno == EINTR);
     const int error = fd == -1 ? errno : EBADF;
@@ -140,41 +154,18 @@ class OutputFile {
   }
 
   void wait_for_room() const {
+    const BlockedSignals uninterrupted;
     pollfd wanted{fd_, POLLOUT, 0};
     while (poll(&wanted, 1, static_cast<int>(config_.patience.count())) == 0) stalled_();
   }
 
-  std::string archive_name(unsigned number) const { return config_.path.string() + "." + std::to_string(number); }
-
-  // The first that does not exist; or, if rotation limits their number, the oldest.
-  unsigned archive_to_replace() const {
-    unsigned oldest = 0;
-    auto oldest_time = std::filesystem::file_time_type::max();
-    for (unsigned number = 0; config_.rotate_bytes == 0 || number < config_.rotated_files; ++number) {
-      std::error_code missing;
-      const auto time = std::filesystem::last_write_time(archive_name(number), missing);
-      if (missing) return number;
-      if (time < oldest_time) {
-        oldest = number;
-        oldest_time = time;
-      }
-    }
-    return oldest;
-  }
-
-  int archive() {
-    const int result = std::rename(config_.path.c_str(), archive_name(next_archive_).c_str());
-    if (result == 0) next_archive_ = (next_archive_ + 1) % config_.rotated_files;
-    return result;
-  }
-
   OutputConfig config_;
   const std::filesystem::path name_;
-  const int append_flag_;
+  const std::string opening_;
   const std::function<void()> stalled_;
-  unsigned next_archive_ = 0;
   int fd_ = -1;
   bool is_regular_ = false;
+  bool lacks_opening_ = false;
 };
 
 }  // namespace fencepost::detail

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <pthread.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
+#include <cstddef>
 #include <ctime>
+#include <string_view>
 
 namespace fencepost::detail {
 
@@ -20,17 +24,29 @@ class BlockedSignals {
   BlockedSignals(const BlockedSignals&) = delete;
   BlockedSignals& operator=(const BlockedSignals&) = delete;
 
-  // Drops the signal with which a failed write would end the process when this scope ends.
-  static void discard(int number) noexcept {
-    sigset_t one;
-    sigemptyset(&one);
-    sigaddset(&one, number);
-    const timespec no_wait{};
-    sigtimedwait(&one, nullptr, &no_wait);
-  }
-
  private:
   sigset_t outer_{};
 };
+
+struct Written {
+  std::size_t bytes;
+  int error;
+};
+
+// One call of write. It drops the signal with which a closed pipe or a limit on sizes would end the process.
+inline Written write_without_signals(int fd, std::string_view bytes) noexcept {
+  const BlockedSignals blocked;
+  const ssize_t written = ::write(fd, bytes.data(), bytes.size());
+  if (written >= 0) return {static_cast<std::size_t>(written), 0};
+  const int error = errno;
+  if (error == EPIPE || error == EFBIG) {
+    sigset_t raised;
+    sigemptyset(&raised);
+    sigaddset(&raised, error == EPIPE ? SIGPIPE : SIGXFSZ);
+    const timespec no_wait{};
+    sigtimedwait(&raised, nullptr, &no_wait);
+  }
+  return {0, error};
+}
 
 }  // namespace fencepost::detail

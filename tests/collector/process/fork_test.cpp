@@ -1,4 +1,5 @@
 // Forks, cancelled threads, kills and full disks.
+#include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -7,9 +8,11 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <latch>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <thread>
 #include <vector>
@@ -124,6 +127,50 @@ TEST(Fork, AChildWritesItsOwnEventsAndNoneOfItsParents) {
   EXPECT_NE(log_file.text().find("Pause Full (N)"), std::string::npos);
   EXPECT_TRUE(collect_and_close(100));
   EXPECT_EQ(collections_in(jfr_file), 111U);
+}
+
+TEST(Fork, ParentAndChildRotateOneRecordingAndLoseNothing) {
+  constexpr std::size_t kEach = 2000;
+  const ScratchFile folder("recordings");
+  std::filesystem::create_directory(folder.path);
+  JfrSink recording({.path = folder.path / "gc.jfr", .rotate_bytes = 30'000, .rotated_files = 1000}, 1000);
+  const pid_t child = fork();
+  for (std::size_t i = 0; i < kEach; ++i) recording.cycle_ended({});
+  recording.close();
+  if (child == 0) _exit(0);
+  waitpid(child, nullptr, 0);
+  std::size_t collections = 0;
+  for (const auto& file : std::filesystem::directory_iterator(folder.path)) {
+    std::ostringstream text;
+    text << std::ifstream(file.path()).rdbuf();
+    collections += test::jfr_events(text.str())[jfr::kGarbageCollection];
+  }
+  EXPECT_GT(std::filesystem::remove_all(folder.path), 10U);
+  EXPECT_EQ(collections, 2 * kEach);
+}
+
+TEST(Recording, IsNeverMissingOrEmptyWhileItRotates) {
+  const ScratchFile file("gc.jfr"), archive("gc.0.jfr");
+  JfrSink recording({.path = file.path, .rotate_bytes = 1, .rotated_files = 1}, 1);
+  std::atomic<bool> done{false};
+  const std::jthread writer([&] {
+    for (int i = 0; i < 300; ++i) recording.cycle_ended({});
+    done = true;
+  });
+  while (!done) ASSERT_GE(std::filesystem::file_size(file.path), jfr::kPage);
+}
+
+TEST(Recording, AFailureOnStandardErrorItselfEndsNoProcess) {
+  const ScratchFile file("errors");
+  EXPECT_EQ(in_child([&] {
+              const rlimit limit{1000, 1000};
+              setrlimit(RLIMIT_FSIZE, &limit);
+              dup2(creat(file.path.c_str(), 0600), STDERR_FILENO);
+              LogSink log("/dev/stderr");
+              while (!log.error()) log.note({}, "a line");
+              return true;
+            }),
+            0);
 }
 
 TEST(Cancellation, OfAStoppedMutatorTakesEffectAfterThePause) {

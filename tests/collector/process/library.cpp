@@ -16,4 +16,8 @@ const testing::LibraryCalls kLibraryCalls{
     [](const std::function<void()>& call_back) {
       const NoSafepoint scope;
       call_back();
+    },
+    [](const Safepoint& safepoint, const std::function<void()>& call_back) {
+      const NoSafepoint scope(safepoint);
+      call_back();
     }};

@@ -13,6 +13,7 @@ struct LibraryCalls {
   void (*attach)(Safepoint&);
   void (*attach_to_its_own)();
   void (*without_safepoints)(const std::function<void()>&);
+  void (*without_pauses_of)(const Safepoint&, const std::function<void()>&);
 };
 
 }  // namespace fencepost::testing

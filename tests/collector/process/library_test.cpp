@@ -26,6 +26,7 @@ TEST(OpenedLibrary, KnowsThatTheThreadIsAMutator) {
   EXPECT_TRUE(library().collect_and_retry(collector));
   EXPECT_THROW(library().attach(safepoint), std::logic_error);
   library().without_safepoints([&] { EXPECT_THROW(library().collect(collector), std::logic_error); });
+  library().without_pauses_of(safepoint, [&] { EXPECT_THROW(Blocked{safepoint}, std::logic_error); });
   const NoSafepoint scope;
   EXPECT_THROW(library().collect(collector), std::logic_error);
 }
