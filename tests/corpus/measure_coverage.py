@@ -48,8 +48,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         profile = scratch / "all.profdata"
+        # With %c the counters are mapped from the file, so a forked child's count too.
         said = "".join(
-            output_of(program, "-runs=0", f"fuzz/corpus/{name}", LLVM_PROFILE_FILE=f"{scratch}/{name}.profraw")
+            output_of(program, "-runs=0", f"fuzz/corpus/{name}", LLVM_PROFILE_FILE=f"{scratch}/{name}%c.profraw")
             for name, program in zip(names, programs)
         )
         output_of("llvm-profdata-19", "merge", "-o", profile, *scratch.glob("*.profraw"))
