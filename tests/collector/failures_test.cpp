@@ -63,6 +63,7 @@ TEST(AllocationFailure, ARetryThatFailsBringsAFullCollectionInTheSamePause) {
   EXPECT_EQ(retry(2), &attempts);
   EXPECT_EQ(retry(3), nullptr);
   EXPECT_EQ(attempts, 2);
+  runtime.collector.stop();  // A retry is answered before its collection has been counted.
   EXPECT_EQ(runtime.collector.counters().full, 2U);
   EXPECT_EQ(runtime.collector.counters().pauses, 3U);
 }

@@ -135,10 +135,14 @@ TEST(Sinks, TreatALackOfMemoryAsAFailedWrite) {
 
 TEST(Sinks, ReportAFailedWriteOnceAndCarryOn) {
   const ScratchFile log_file("gc.log"), jfr_file("gc.jfr");
-  std::vector<std::filesystem::path> reported;
-  const auto report = [&](const std::filesystem::path& path, std::error_code) { reported.push_back(path); };
-  LogSink log(log_file.path, LogLevel::kInfo, report);
-  JfrSink recording(jfr_file.path, 0, report);
+  // The recording's thread may report its failure while this one reports the log's.
+  using Paths = std::vector<std::filesystem::path>;
+  Paths of_log, of_recording;
+  const auto report_to = [](Paths& paths) {
+    return [&paths](const std::filesystem::path& path, std::error_code) { paths.push_back(path); };
+  };
+  LogSink log(log_file.path, LogLevel::kInfo, report_to(of_log));
+  JfrSink recording(jfr_file.path, 0, report_to(of_recording));
   TeeSink both{&log, &recording};
 
   rlimit usual{};
@@ -155,7 +159,8 @@ TEST(Sinks, ReportAFailedWriteOnceAndCarryOn) {
   recording.close();
   EXPECT_EQ(log.error(), std::errc::file_too_large);
   EXPECT_EQ(recording.error(), std::errc::file_too_large);
-  EXPECT_TRUE(reported == (std::vector{jfr_file.path, log_file.path}));
+  EXPECT_TRUE(of_log == Paths{log_file.path});
+  EXPECT_TRUE(of_recording == Paths{jfr_file.path});
 }
 
 }  // namespace
