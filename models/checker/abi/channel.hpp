@@ -60,6 +60,7 @@ struct Settings {
   Model model;
   bool volatile_is_atomic;     ///< A volatile access is a relaxed atomic one.
   bool old_release_sequences;  ///< As before C++20, a later store by the releasing thread continues the sequence.
+  bool finds_leaks;            ///< A block that nothing points to at the end is a fault.
   bool record_sites;           ///< Fill Results::sites. Reorderings need it.
   bool under_debugger;         ///< Stop at the fault with SIGTRAP.
   std::uint32_t jobs;

@@ -2,6 +2,7 @@
 // code that they replace would have done.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -11,7 +12,7 @@
 namespace fencepost::checker {
 
 /// Every object file that the pass has instrumented holds this text. The number changes with anything in abi/.
-inline constexpr std::string_view kInstrumentedMark = "instrumented for fencepost ABI 2.";
+inline constexpr std::string_view kInstrumentedMark = "instrumented for fencepost ABI 3.";
 
 /// The exit status with which the compiler refuses a standard library, after saying why in one line.
 inline constexpr int kUntestedLibraryStatus = 86;
@@ -40,6 +41,20 @@ struct Halves {
 /// What the time of a timed wait is measured from. The first two have the values of their clocks' ids.
 enum class TimeOrigin : std::int32_t { kSystemClock = 0, kSteadyClock = 1, kNow };
 
+/// Which code a std::counting_semaphore has. Up to version 15, libstdc++'s can sleep on a free permit.
+enum class SemaphoreCode : std::int32_t { kAsStandard, kSleepsOnOldCount };
+
+/// At least so many bytes after each heap block belong to no other.
+inline constexpr std::size_t kGapAfterBlock = 32;
+
+/// This bit is set in the address of every heap block, and in every thread's id.
+inline constexpr std::uint64_t kThreadsMemory = std::uint64_t{1} << 36U;
+
+/// If the program defines one of these, it is exported only with kOwnPrefix before its name.
+inline constexpr std::array<std::string_view, 7> kAllocatorFunctions = {
+    "malloc", "calloc", "realloc", "free", "aligned_alloc", "memalign", "posix_memalign"};
+inline constexpr std::string_view kOwnPrefix = "__fencepost_own_";
+
 extern "C" {
 // Each comes before the plain access that it announces.
 void __fencepost_read1(const void* at);
@@ -53,6 +68,21 @@ void __fencepost_write4(void* at);
 void __fencepost_write8(void* at);
 void __fencepost_write(void* at, std::size_t size);
 void __fencepost_write_vptr(void* at, const void* table);
+
+// Before an access: whose address was computed from `base`; that lies outside a variable or a global.
+void __fencepost_check_index(const void* base, const void* at, std::size_t size);
+void __fencepost_out_of_bounds();
+
+// The life of a stack variable whose address escapes.
+void __fencepost_begin_variable(void* at, std::size_t size);
+void __fencepost_end_variable(void* at, std::size_t size);
+
+// The program compares two values that could be addresses or threads' ids; it makes a number of a pointer.
+void __fencepost_compare(std::uint64_t one, std::uint64_t other, int by_order);
+void __fencepost_expose(const void* pointer);
+
+/// Comes before a call through a pointer. `object` is its first argument, if that is a pointer.
+void __fencepost_indirect_call(const void* target, const void* object);
 
 // memmove and memset, for bytes that have been announced.
 void __fencepost_copy(void* to, const void* from, std::size_t size);
@@ -76,13 +106,18 @@ void __fencepost_notify_one(void* at);
 void __fencepost_notify_all(void* at);
 /// Marks the loop that calls it as a blocking wait, whose being stuck is a deadlock rather than a livelock.
 void __fencepost_wait_in_library();
-void __fencepost_semaphore_acquire(void* count);
+void __fencepost_semaphore_acquire(void* count, SemaphoreCode code);
 int __fencepost_semaphore_try_acquire(void* count);
 int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, double nanoseconds);
-void __fencepost_semaphore_release(void* count, std::ptrdiff_t permits);
+void __fencepost_semaphore_release(void* count, std::ptrdiff_t permits, std::ptrdiff_t most, SemaphoreCode code);
+/// Comes before one of C++'s mutexes is locked. `must_not_hold`: it is undefined if the thread holds it already.
+void __fencepost_standard_lock(const void* mutex, int must_not_hold);
 /// A timed wait's reading of a clock: to turn a duration into a deadline, or to see whether the deadline has passed.
 std::int64_t __fencepost_wait_begins(TimeOrigin clock);
 std::int64_t __fencepost_wait_looks(TimeOrigin clock);
+
+/// Stands for a call of `syscall` whose result is not used.
+long __fencepost_syscall_for_effect(long number, ...);
 
 /// Runs `function` when the thread ends, after the destructors of its thread-local variables. For libraries/.
 void __fencepost_at_thread_end(void (*function)(void*), void* argument);

@@ -55,6 +55,7 @@ enum class Operation : std::uint8_t {
   kPlainRead,
   kPlainWrite,
   kFree,
+  kEndVariable,
   kSpin,    ///< Only in Trace::stuck: the thread repeats a loop for ever.
   kHidden,  ///< The runtime's own step, such as taking a turn at output. No trace has one.
 };
@@ -76,7 +77,16 @@ struct Step {
   CallStack stack;
 };
 
-enum class FaultKind : std::uint8_t { kNone, kAssertion, kDataRace, kDeadlock, kLivelock, kInvalidAccess, kCrash };
+enum class FaultKind : std::uint8_t {
+  kNone,
+  kAssertion,
+  kDataRace,
+  kDeadlock,
+  kLivelock,
+  kInvalidAccess,
+  kCrash,
+  kLeak
+};
 
 using Text = std::array<char, 2048>;
 

@@ -36,6 +36,8 @@ struct Ending {
 std::shared_ptr<Channel> map_new_channel(const std::filesystem::path& path) {
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), "open");
   void* memory = MAP_FAILED;
+  // A page that is first written when the disk is full would end the process with SIGBUS.
+  if (space(path).available < sizeof(Channel)) throw UsageError("the temporary folder is full (see $TMPDIR)");
   if (ftruncate(file.number(), sizeof(Channel)) == 0) {
     memory = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
   }
@@ -51,6 +53,7 @@ void fill_settings(Settings& settings, const SearchRequest& request) {
   settings.model = request.model;
   settings.volatile_is_atomic = request.volatile_is_atomic;
   settings.old_release_sequences = request.old_release_sequences;
+  settings.finds_leaks = request.finds_leaks;
   settings.record_sites = request.record_sites || !request.reorderings.empty();
   settings.under_debugger = request.under_debugger;
   settings.jobs = request.jobs;

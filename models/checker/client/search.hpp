@@ -41,6 +41,7 @@ struct SearchRequest {
   std::vector<std::uint8_t> schedule;  ///< For Mode::kReplay.
   bool volatile_is_atomic = false;
   bool old_release_sequences = false;
+  bool finds_leaks = false;
   bool record_sites = false;
   bool under_debugger = false;  ///< Starts gdb on the program.
   std::vector<Reordering> reorderings;

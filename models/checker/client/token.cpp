@@ -31,13 +31,17 @@ Bytes regroup(const Bytes& digits, unsigned from, unsigned to) {
   return result;
 }
 
+// The bits of the header's third byte.
+constexpr std::uint8_t kOldReleaseSequences = 1;
+constexpr std::uint8_t kFindsLeaks = 2;
+
 }  // namespace
 
 std::string replay_token(const SearchRequest& request, const Schedule& schedule) {
   Bytes plain(kTokenHeader + std::min<std::size_t>(schedule.size, schedule.bytes.size()));
   plain.at(0) = static_cast<std::uint8_t>(request.model);
   plain.at(1) = request.volatile_is_atomic ? 1 : 0;
-  plain.at(2) = request.old_release_sequences ? 1 : 0;
+  plain.at(2) = (request.old_release_sequences ? kOldReleaseSequences : 0) | (request.finds_leaks ? kFindsLeaks : 0);
   std::copy_n(schedule.bytes.begin(), plain.size() - kTokenHeader, plain.begin() + kTokenHeader);
 
   uLongf size = compressBound(plain.size());
@@ -70,7 +74,8 @@ void apply_token(std::string_view token, SearchRequest& request) {
   request.jobs = 1;
   request.model = static_cast<Model>(plain[0]);
   request.volatile_is_atomic = plain[1] != 0;
-  request.old_release_sequences = plain[2] != 0;
+  request.old_release_sequences = (plain[2] & kOldReleaseSequences) != 0;
+  request.finds_leaks = (plain[2] & kFindsLeaks) != 0;
   request.schedule.assign(plain.data() + kTokenHeader, plain.data() + size);
 }
 

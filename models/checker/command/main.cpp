@@ -1,10 +1,13 @@
 // The fencepost command: reads the command line, and runs a subcommand.
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "models/checker/command/exit_code.hpp"
@@ -52,13 +55,18 @@ int run_command(const Words& words) {
 
 int main(int argc, char** argv) {
   using namespace fencepost::checker;
+  std::signal(SIGCHLD, SIG_DFL);  // A parent that ignores it would leave us no child's status.
+  // A file that took the number of a closed standard stream would be written to in its place.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
   try {
     const int code = run_command({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw UsageError("cannot write to standard output");
     return code;
   } catch (const std::exception& error) {
     const std::string_view message = error.what();
-    fmt::print(stderr, "fencepost: {}{}", message, message.ends_with('\n') ? "" : "\n");
+    std::fprintf(stderr, "fencepost: %s%s", error.what(), message.ends_with('\n') ? "" : "\n");
     return kExitUsage;
   }
 }

@@ -115,6 +115,7 @@ class CommonOptions : public SearchOptions {
   CommonOptions(CLI::App& command, const std::string& about_files) : SearchOptions(command) {
     command.add_option("FILE", files_, about_files)->type_name("");
     command.add_flag("--volatile-is-atomic", volatile_is_atomic_, "Treat volatile accesses as relaxed atomics");
+    command.add_flag("--leaks", finds_leaks_, "Report a block that nothing points to when the program ends");
     add_paths(command, "--wrappers", wrappers_, "Report operations in this file or folder at their callers");
     command.add_option("--jdk", jdk_, "Compile against this JDK source tree's HotSpot, through the adapter")
         ->type_name("DIR");
@@ -126,6 +127,7 @@ class CommonOptions : public SearchOptions {
     SearchOptions::fill(options, flags);
     options.sources = existing_files(files_);
     options.search.volatile_is_atomic = volatile_is_atomic_;
+    options.search.finds_leaks = finds_leaks_;
     options.dialect.wrappers = canonical_paths(wrappers_);
     if (!jdk_) return;
     options.flags = Jdk(*jdk_).flags(flags);
@@ -140,6 +142,7 @@ class CommonOptions : public SearchOptions {
   Words wrappers_;
   std::optional<std::string> jdk_;
   bool volatile_is_atomic_ = false;
+  bool finds_leaks_ = false;
 };
 
 }  // namespace fencepost::checker

@@ -55,7 +55,7 @@ inline constexpr Value kOnceRunning = 1;
 inline constexpr Value kOnceDone = 2;
 
 struct Action {
-  Value operand = 0;
+  Value operand = 0;  ///< For the kWait of a condition variable, the address of the mutex.
   Value expected = 0;
   Value initial = 0;  ///< What the location holds before any write of the graph.
   LocationId location = 0;
@@ -74,6 +74,7 @@ struct Action {
   bool all : 1 = false;        ///< kNotify wakes every waiter. kFinish ends the whole process.
   bool on_change : 1 = false;  ///< kWait follows a read of the location, as in atomic::wait and futexes.
   bool shared : 1 = false;     ///< kWait and kNotify of a futex that is not private. They meet only their own kind.
+  bool of_reader : 1 = false;  ///< It takes or gives back a lock that readers share. They do not synchronise.
 
   [[nodiscard]] bool reads() const { return kind == Kind::kLoad || kind == Kind::kUpdate; }
   [[nodiscard]] bool accesses() const { return kind <= Kind::kUpdate; }

@@ -143,7 +143,10 @@ void Graph::add_fence(Event& event, EventId id) {
 
 void Graph::acquire(View& view, const Event& read) const {
   if (!read.action.mixed) {
-    view.join((*this)[read.decision.source].released, width_);
+    EventId source = read.decision.source;
+    while (read.action.of_reader && source != kNoEvent && (*this)[source].action.of_reader)
+      source = (*this)[source].decision.source;
+    if (source != kNoEvent) view.join((*this)[source].released, width_);
     return;
   }
   if (read.action.op == Op::kOverwrite) return;

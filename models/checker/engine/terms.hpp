@@ -31,4 +31,9 @@ enum class Model : std::uint8_t {
   kSc,
 };
 
+constexpr bool is_no_stronger(Order order, Order than) {
+  return order == Order::kSeqCst ? than == Order::kSeqCst
+                                 : (!acquires(order) || acquires(than)) && (!releases(order) || releases(than));
+}
+
 }  // namespace fencepost::checker

@@ -63,16 +63,36 @@ void drop_spare_markers(llvm::BasicBlock& block) {
   }
 }
 
+// For a marker, a volatile access or the hook of an atomic one.
+std::optional<BoundedAccess> access_made_by(llvm::Instruction& instruction) {
+  Builder builder(&instruction);
+  if (is_marker(&instruction)) {
+    if (instruction.hasMetadata(kVptrKind)) return std::nullopt;
+    return BoundedAccess{&instruction, operands_of(instruction)[kAddress], operands_of(instruction)[kDetail]};
+  }
+  if (could_be_atomic(instruction)) {
+    const std::uint64_t size = layout_of(builder).getTypeStoreSize(llvm::getLoadStoreType(&instruction));
+    return BoundedAccess{&instruction, llvm::getLoadStorePointerOperand(&instruction), builder.getInt64(size)};
+  }
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call == nullptr || !hook_suspends(*call) || call->arg_size() < 2) return std::nullopt;
+  if (!call->getCalledFunction()->getName().starts_with("__fencepost_atomic_")) return std::nullopt;
+  // The low byte of an AtomicForm is the size, and atomic_wait has the size itself in its place.
+  return BoundedAccess{&instruction, call->getArgOperand(0), builder.CreateAnd(call->getArgOperand(1), UINT8_MAX)};
+}
+
 class Announcer {
  public:
   explicit Announcer(llvm::Function& function) {
-    for (const llvm::Instruction* instruction : instructions_of(function)) {
-      if (llvm::isa<llvm::AllocaInst>(instruction) && stays_private(*instruction)) private_.insert(instruction);
+    for (llvm::Instruction* instruction : instructions_of(function)) {
+      auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+      if (local != nullptr) stays_private(*local) ? void(private_.insert(local)) : void(escaping_.insert(local));
     }
   }
 
+  [[nodiscard]] llvm::ArrayRef<llvm::AllocaInst*> escaping() const { return escaping_.getArrayRef(); }
+
   void visit(llvm::BasicBlock& block) {
-    drop_spare_markers(block);
     announced_.clear();
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
       if (is_marker(&instruction)) {
@@ -83,17 +103,24 @@ class Announcer {
         announced_.clear();
       } else if (auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
         bypass_interceptor(*range);
-      } else if (llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction)) {
+      } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call != nullptr && !is_silent(*call)) {
+        if (call->isIndirectCall()) announce_indirect(*call);
         announced_.clear();
       }
     }
   }
 
  private:
-  [[nodiscard]] bool is_private(const llvm::Value* address) const {
+  // A private variable that shares an access with another object is announced too, and so must have its life announced.
+  bool is_private(const llvm::Value* address) {
     llvm::SmallVector<const llvm::Value*> objects;
     llvm::getUnderlyingObjects(address, objects, nullptr, 0);
-    return llvm::all_of(objects, [&](const llvm::Value* object) { return private_.contains(object); });
+    if (llvm::all_of(objects, [&](const llvm::Value* object) { return private_.contains(object); })) return true;
+    for (const llvm::Value* object : objects) {
+      if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(object))
+        escaping_.insert(const_cast<llvm::AllocaInst*>(local));
+    }
+    return false;
   }
 
   void announce(llvm::CallInst& marker) {
@@ -120,11 +147,28 @@ class Announcer {
     }
   }
 
-  // The code generator would call memcpy or memset, whose interceptor would check all the bytes again.
+  static bool is_silent(const llvm::CallBase& call) {
+    return llvm::isa<llvm::IntrinsicInst>(call) && !call.isLifetimeStartOrEnd();
+  }
+
+  static void announce_indirect(llvm::CallBase& call) {
+    Builder builder(&call);
+    const bool has_object = !call.arg_empty() && call.getArgOperand(0)->getType() == builder.getPtrTy();
+    call_hook(builder, "indirect_call", Suspends::kNo, builder.getVoidTy(),
+              {call.getCalledOperand(),
+               has_object ? call.getArgOperand(0) : llvm::ConstantPointerNull::get(builder.getPtrTy())});
+  }
+
+  // The code generator would call memcpy or memset, whose interceptor would check all the bytes again, even those of a
+  // private variable. Only a copy of a few aligned words is sure to be made in line on both machines.
   static void bypass_interceptor(llvm::MemIntrinsic& range) {
-    constexpr std::uint64_t kLongestInline = 32;
     const auto* size = llvm::dyn_cast<llvm::ConstantInt>(range.getLength());
-    if ((size != nullptr && size->getZExtValue() <= kLongestInline) || uses_another_address_space(range)) return;
+    if (const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&range); copy != nullptr && size != nullptr) {
+      const llvm::Align word =
+          std::min({copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne(), llvm::Align(8)});
+      if (size->getZExtValue() <= 4 * word.value()) return;
+    }
+    if (uses_another_address_space(range)) return;
     Builder builder(&range);
     const bool fills = llvm::isa<llvm::MemSetInst>(range);
     llvm::Value* source = range.getArgOperand(1);
@@ -149,6 +193,7 @@ class Announcer {
   }
 
   llvm::DenseSet<const llvm::Value*> private_;
+  llvm::SetVector<llvm::AllocaInst*> escaping_;
   // Since the last call: the address, the size, and 1 for a write.
   llvm::DenseSet<std::tuple<const llvm::Value*, const llvm::Value*, int>> announced_;
 };
@@ -157,7 +202,12 @@ class Announcer {
 
 void announce_accesses(llvm::Function& function) {
   Announcer announcer(function);
+  for (llvm::BasicBlock& block : function) drop_spare_markers(block);
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    if (const std::optional<BoundedAccess> access = access_made_by(*instruction)) check_bounds(*access);
+  }
   for (llvm::BasicBlock& block : function) announcer.visit(block);
+  announce_variables(function, announcer.escaping());
   // Two copies of a call would be two places to the search, and a loop would need a round more to come back to one.
   for (llvm::Instruction* instruction : instructions_of(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);

@@ -102,6 +102,7 @@ llvm::Value* replace_cas(Builder& builder, llvm::AtomicCmpXchgInst& cas) {
   llvm::Value* seen = call_access_hook(builder, "atomic_cas", expected->getType(), cas.getPointerOperand(), form,
                                        {cas.getNewValOperand(), expected});
   llvm::Value* succeeded = builder.CreateICmpEQ(seen, expected);
+  llvm::cast<llvm::Instruction>(succeeded)->setMetadata(kUnannounced, llvm::MDNode::get(builder.getContext(), {}));
   if (cas.isWeak()) {
     llvm::Value* spurious = call_hook(builder, "cas_failed_spuriously", Suspends::kNo, builder.getInt32Ty(), {});
     succeeded = builder.CreateAnd(succeeded, builder.CreateIsNull(spurious));

@@ -1,4 +1,5 @@
-// Calls in the standard library's headers that would make a correct program inconclusive, or look racy.
+// Calls in the standard library's headers that would make a correct program inconclusive, or look racy; and the
+// preconditions of its mutexes.
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -70,7 +71,31 @@ void hide_stream_upkeep(llvm::Function& function) {
   }
 }
 
+// A second lock of a plain mutex needs no check: it is a deadlock.
+void announce_standard_lock(llvm::Function& function, const LibraryName& name, Builder& builder) {
+  constexpr std::array<llvm::StringRef, 6> kMutexes = {"mutex",        "timed_mutex",     "shared_timed_mutex",
+                                                       "shared_mutex", "recursive_mutex", "recursive_timed_mutex"};
+  const bool tries = name.function.starts_with("try_lock");
+  if (!llvm::is_contained(kMutexes, name.scope) || (!tries && !name.function.starts_with("lock"))) return;
+  const bool must_not_hold = name.scope.starts_with("shared") || (tries && !name.scope.starts_with("recursive"));
+  builder.SetInsertPointPastAllocas(&function);
+  llvm::DISubprogram* source = function.getSubprogram();
+  builder.SetCurrentDebugLocation(llvm::DILocation::get(function.getContext(), source->getLine(), 0, source));
+  call_hook(builder, "standard_lock", Suspends::kNo, builder.getVoidTy(),
+            {function.getArg(0), builder.getInt32(must_not_hold ? 1 : 0)});
+}
+
 }  // namespace
+
+void mark_unused_results(llvm::Function& function) {
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);
+    const llvm::Function* callee = call != nullptr && call->use_empty() ? call->getCalledFunction() : nullptr;
+    if (callee == nullptr || !callee->isDeclaration() || callee->getName() != "syscall") continue;
+    call->setCalledFunction(
+        function.getParent()->getOrInsertFunction("__fencepost_syscall_for_effect", call->getFunctionType()));
+  }
+}
 
 void redirect_library_calls(llvm::Function& function) {
   constexpr std::array<llvm::StringRef, 6> kHeadersOfTimedWaits = {
@@ -78,6 +103,7 @@ void redirect_library_calls(llvm::Function& function) {
   const std::optional<LibraryName> name = library_name(function);
   if (!name) return;
   Builder builder(function.getContext());
+  announce_standard_lock(function, *name, builder);
   if (name->scope == "condition_variable_any") stop_counting_references(function, builder);
   if (name->function == "__pad_and_output" || name->function == "__put_character_sequence")
     hide_stream_upkeep(function);

@@ -1,6 +1,8 @@
 #include "models/checker/instrument/markers.hpp"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <bit>
@@ -59,8 +61,21 @@ llvm::Value* length_read(llvm::MemTransferInst& copy) {
   return length != nullptr && end < length->getZExtValue() ? Builder(&copy).getInt64(end) : copy.getLength();
 }
 
+// The arguments that va_arg reads lie where the code generator has put them, in no variable.
+bool is_variadic_argument(const llvm::Value* address) {
+  llvm::SmallVector<const llvm::Value*> objects;
+  llvm::getUnderlyingObjects(address, objects);
+  return llvm::any_of(objects, [](const llvm::Value* object) {
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(object);
+    const auto* field = load != nullptr ? llvm::dyn_cast<llvm::GEPOperator>(load->getPointerOperand()) : nullptr;
+    const auto* list = field != nullptr ? llvm::dyn_cast<llvm::StructType>(field->getSourceElementType()) : nullptr;
+    return list != nullptr && list->hasName() && list->getName().contains("__va_list");
+  });
+}
+
 void mark_call(llvm::CallBase& call) {
-  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
+  if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
+      copy != nullptr && !is_variadic_argument(copy->getRawSource()))
     add_marker(call, copy->getRawSource(), length_read(*copy));
   if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
     add_marker(call, fill->getRawDest(), fill->getLength(), kWriteKind);
@@ -104,7 +119,8 @@ void mark_accesses(llvm::Function& function) {
     if (is_announced && !instruction->hasMetadata(kUnannounced) && !uses_another_address_space(*instruction) &&
         (!could_be_atomic(*instruction) || run.address != nullptr)) {
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) mark_call(*call);
-      if (address != nullptr && !promotable.contains(address)) mark_load_or_store(*instruction, run);
+      if (address != nullptr && !promotable.contains(address) && !is_variadic_argument(address))
+        mark_load_or_store(*instruction, run);
     }
     // Types were needed only for the markers. Nothing may be built on the promise of strict aliasing.
     instruction->setAAMetadata(llvm::AAMDNodes());

@@ -1,11 +1,13 @@
 // The steps of the pass, in the order in which plugin.cpp takes them.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 namespace fencepost::checker {
 
-/// As an attribute of a function, or as metadata of one load: its plain accesses are not to be announced.
+/// As an attribute of a function, or as metadata of one load: its plain accesses are not to be announced. Likewise for
+/// the comparison in a CAS, which the runtime has seen.
 inline constexpr llvm::StringRef kUnannounced = "fencepost-unannounced";
 
 /// Gives the standard library's waits bodies that follow the standard's wording. In summaries.cpp.
@@ -13,6 +15,9 @@ void summarize_library(llvm::Function& function);
 
 /// Changes a few calls inside the standard library's timed waits and streams. In library_calls.cpp.
 void redirect_library_calls(llvm::Function& function);
+
+/// Keeps a program's own malloc from the modules that are not checked. In own_allocator.cpp.
+void hide_own_allocator(llvm::Module& module);
 
 /// Withdraws the promises that would let LLVM drop a call or a path that the source has. In promises.cpp.
 void withdraw_promises(llvm::Function& function);
@@ -30,6 +35,10 @@ void flag_file_scope_assembly(llvm::Module& module);
 /// As an access relative to a segment register does. It is flagged, and otherwise left alone.
 bool uses_another_address_space(const llvm::Instruction& instruction);
 
+/// Before each cast of a pointer to a number, and each comparison of two addresses or ids. In identities.cpp.
+void announce_exposures(llvm::Function& function);
+void announce_comparisons(llvm::Function& function);
+
 /// Replaces atomic instructions by calls. In atomics.cpp.
 void replace_atomics(llvm::Function& function);
 
@@ -38,6 +47,19 @@ void mark_accesses(llvm::Function& function);
 
 /// Turns the markers into calls, unless they are on memory that no other thread can reach. In accesses.cpp.
 void announce_accesses(llvm::Function& function);
+
+/// The two parts of that step which are in files of their own: variables.cpp and bounds.cpp.
+void announce_variables(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> escaping);
+struct BoundedAccess {
+  llvm::Instruction* before;
+  llvm::Value* address;
+  llvm::Value* size;
+};
+void check_bounds(const BoundedAccess& access);
+llvm::Value* size_in_bytes(llvm::AllocaInst& local);
+
+/// Spares the search a futex wake's count where nothing uses it. In library_calls.cpp.
+void mark_unused_results(llvm::Function& function);
 
 /// Makes what is undefined the same in every execution, and an unreachable place a trap. In promises.cpp.
 void define_the_undefined(llvm::Function& function);

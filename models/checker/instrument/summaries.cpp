@@ -4,6 +4,7 @@
 //
 // Functions are recognised by their names in the debug information. One that is not recognised keeps its real code,
 // which is checked like any other, and at worst leaves the search inconclusive.
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/Regex.h>
@@ -96,9 +97,21 @@ llvm::Value* nanoseconds_of(Builder& builder, llvm::Value* time, llvm::StringRef
   return builder.CreateFMul(count, llvm::ConstantFP::get(builder.getDoubleTy(), 1e9 * numerator / denominator));
 }
 
+// The faulty code is known by a function that only it calls, for a futex with no count of waiters.
+SemaphoreCode semaphore_code(llvm::Function& function) {
+  for (const auto& [call, callee] : library_calls_in(function)) {
+    if (callee.scope != "atomic_semaphore" || call->getCalledFunction() == nullptr) continue;
+    for (const auto& [inner, name] : library_calls_in(*call->getCalledFunction())) {
+      if (name.function.ends_with("_address_bare")) return SemaphoreCode::kSleepsOnOldCount;
+    }
+  }
+  return SemaphoreCode::kAsStandard;
+}
+
 // Every library keeps a semaphore's count in its first bytes, where the real constructor puts it.
 void summarize_semaphore(llvm::Function& function, const LibraryName& name, Builder& builder) {
   if (name.function != "release" && !name.function.contains("acquire")) return;
+  const SemaphoreCode code = semaphore_code(function);
   begin_body(function, builder);
   llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(function.args()));
   llvm::StringRef hook = name.function;
@@ -113,6 +126,11 @@ void summarize_semaphore(llvm::Function& function, const LibraryName& name, Buil
     hook = "try_acquire_until";
     arguments = {arguments[0], origin_argument(builder, origin.value_or(TimeOrigin::kNow)), time};
   }
+  if (std::uint64_t most = 0; hook == "release") {
+    name.scope_arguments.drop_front().take_while(llvm::isDigit).getAsInteger(10, most);
+    arguments.push_back(builder.getInt64(most));
+  }
+  if (!hook.starts_with("try_")) arguments.push_back(builder.getInt32(static_cast<std::uint32_t>(code)));
   llvm::Type* result = hook.starts_with("try_") ? builder.getInt32Ty() : builder.getVoidTy();
   end_body(builder, call_hook(builder, "semaphore_" + hook, Suspends::kYes, result, arguments));
 }

@@ -113,8 +113,10 @@ class Narrator {
   void add_clash() {
     const bool race = trace_.kind == FaultKind::kDataRace;
     const bool both = rows_.contains(trace_.earlier);
-    const bool later_frees = both && step_at(trace_.later).operation == Operation::kFree;
-    const std::string place = names_.place(step_at(later_frees ? trace_.earlier : trace_.later));
+    // Only the earlier step can name a part of a block that is freed, or a variable that has ended.
+    const bool earlier_names_it = both && (step_at(trace_.later).operation == Operation::kFree ||
+                                           step_at(trace_.earlier).operation == Operation::kEndVariable);
+    const std::string place = names_.place(step_at(earlier_names_it ? trace_.earlier : trace_.later));
     finding_.headline = race ? "data race on " + place : fmt::format("{}: {}", text_of(trace_.message), place);
     for (const std::int32_t index : {trace_.earlier, trace_.later}) {
       if (!rows_.contains(index)) continue;
@@ -159,7 +161,9 @@ class Narrator {
     const bool assertion = trace_.kind == FaultKind::kAssertion;
     finding_.headline =
         fmt::format("{}: {}", assertion ? "assertion failed" : word(trace_.kind), one_line(text_of(trace_.message)));
-    const std::string action = assertion ? "fails the assertion" : "fails here";
+    const std::string action = assertion                         ? "fails the assertion"
+                               : trace_.kind == FaultKind::kLeak ? "allocated it here"
+                                                                 : "fails here";
     add_row(trace_.thread, trace_.stack, action, true);
     finding_.remarks.push_back(remark_at(trace_.stack, names_.thread(trace_.thread) + " " + action, debug_));
   }

@@ -76,6 +76,8 @@ std::string action_of(const Step& step, DebugInfo& debug, Names& names) {
       return fmt::format("writes {} (not atomic)", place());
     case Operation::kFree:
       return "frees " + place();
+    case Operation::kEndVariable:
+      return "leaves the scope of " + place();
     case Operation::kHidden:
     case Operation::kSpin:
       break;

@@ -42,7 +42,7 @@ std::string_view word(Order order) { return pick(order, {"relaxed", "acquire", "
 std::string_view word(Verdict verdict) { return pick(verdict, {"verified", "violation", "inconclusive"}); }
 
 std::string_view word(FaultKind kind) {
-  return pick(kind, {"", "assertion", "data-race", "deadlock", "livelock", "invalid-access", "crash"});
+  return pick(kind, {"", "assertion", "data-race", "deadlock", "livelock", "invalid-access", "crash", "leak"});
 }
 
 std::string_view word(OnX86 answer) { return pick(answer, {"shown", "faulty", "hidden", "unknown"}); }

@@ -126,6 +126,7 @@ void build(const BuildRequest& request) {
               "-no-pie",
               "-pthread",
               "-Wl,-z,now,--trace,--as-needed",
+              "-Wl,--export-dynamic-symbol=__fencepost_own_*",
               "-latomic",
               "-lm",
               "-o",

@@ -16,7 +16,8 @@ fencepost_test(checker tool released_tokens DEPENDS fencepost
 # a loop that takes it changes, so that one case is inconclusive there.
 set(libcxx clang++-19 --flag=-stdlib=libc++ --flag=-fexperimental-library)
 fencepost_test(checker tool cases_libcxx DEPENDS fencepost COMMAND ${run} ${libcxx} ${cases}
-               "--instead=any_lock_with_a_condition=inconclusive: a loop was cut at a bound")
+               "--instead=any_lock_with_a_condition=inconclusive: a loop was cut at a bound"
+               --instead=semaphore_as_lock=verified)
 # Before C++20, libstdc++ keeps std::string in its shared library.
 fencepost_test(checker tool strings_cxx17 DEPENDS fencepost
                COMMAND ${run} g++ --flag=-std=c++17 "${CMAKE_CURRENT_SOURCE_DIR}/pairs/string_character.cpp")
@@ -40,8 +41,12 @@ foreach(version IN ITEMS 13 14 15 16)
   set(folder "${PROJECT_BINARY_DIR}/gxx${version}")
   set(command "${PROJECT_SOURCE_DIR}/tests/support/with_conda" "${folder}" gxx=${version} gcc=${version} --
               ${run} "${folder}/bin/g++" --flag=-idirafter/usr/include)  # For Boost.
+  set(instead --instead=cas_and_padding=verified)
+  if(version EQUAL 16)
+    list(APPEND instead --instead=semaphore_as_lock=verified)
+  endif()
   fencepost_test(checker tool cases_libstdcxx${version} DEEP DEPENDS fencepost COMMAND ${command} ${cases} ${pairs}
-                 --instead=cas_and_padding=verified)
+                 ${instead})
   if(version MATCHES "14|16")
     test_library(libstdcxx${version} ${command})
   endif()

@@ -14,10 +14,10 @@ struct SmallArena {
   Arena arena{memory};
 };
 
-TEST(Arena, IsUsedUpToTheLastByteButOne) {
+TEST(Arena, IsUsedUpToTheGapAfterTheLastBlock) {
   SmallArena heap;
-  EXPECT_EQ(heap.arena.allocate(1024, 16), nullptr);
-  ASSERT_NE(heap.arena.allocate(1023, 16), nullptr);
+  EXPECT_EQ(heap.arena.allocate(993, 16), nullptr);
+  ASSERT_NE(heap.arena.allocate(992, 16), nullptr);
   EXPECT_EQ(heap.arena.allocate(0, 16), nullptr);
 }
 
@@ -26,6 +26,16 @@ TEST(Arena, RefusesSizesAndAlignmentsBeyondIt) {
   EXPECT_EQ(heap.arena.allocate(SIZE_MAX / 2, 16), nullptr);
   EXPECT_EQ(heap.arena.allocate(1, std::size_t{1} << 62U), nullptr);
   EXPECT_EQ(heap.arena.allocate(1, 16)->address, heap.memory.begin);
+}
+
+// The sizes are those that glibc's malloc_usable_size gives.
+TEST(Arena, ABlockCouldHoldAnyRequestUpToItsUsableSize) {
+  for (const auto& [size, usable] : {std::pair{0U, 24U}, {24U, 24U}, {25U, 40U}, {40U, 40U}, {100U, 104U}}) {
+    SmallArena heap;
+    const Block block = *heap.arena.allocate(size, 16);
+    EXPECT_TRUE(block.could_hold(usable)) << size;
+    EXPECT_FALSE(block.could_hold(usable + 1)) << size;
+  }
 }
 
 TEST(Arena, BlocksAreUnpublishedUntilTheNextPublication) {
@@ -37,7 +47,7 @@ TEST(Arena, BlocksAreUnpublishedUntilTheNextPublication) {
   const Address second = heap.arena.allocate(8, 16)->address;
   EXPECT_FALSE(heap.arena.is_unpublished(second - 1));
   EXPECT_TRUE(heap.arena.is_unpublished(second));
-  EXPECT_FALSE(heap.arena.is_unpublished(second + 16));
+  EXPECT_FALSE(heap.arena.is_unpublished(second + 48));
   EXPECT_FALSE(heap.arena.is_unpublished(first - 1));
   EXPECT_TRUE(heap.arena.scrapped.empty());
 }
@@ -85,18 +95,18 @@ RC_GTEST_PROP(ArenaProperty, BlocksAreAlignedApartAndFoundByEachOfTheirBytes, ()
     const std::size_t alignment = std::size_t{16} << pick(0, 3);
     const Block* block = heap.arena.allocate(size, alignment);
     if (block == nullptr) {
-      RC_ASSERT(free + alignment + size + 16 > heap.memory.end);
+      RC_ASSERT(free + alignment + size + 48 > heap.memory.end);
       break;
     }
     RC_ASSERT((block->address % alignment == 0 && block->address >= free && block->size == size));
-    free = block->address + size + 1;
+    free = block->address + size + 32;
     RC_ASSERT(free <= heap.memory.end);
     blocks.push_back(*block);
   }
   for (Address address = heap.memory.begin - 1; address <= heap.memory.end; ++address) {
-    // A block's room goes on to the first multiple of 16 that leaves a byte spare.
+    // A block's room goes on to the first multiple of 16 that leaves 32 bytes spare.
     const auto holder = std::ranges::find_if(
-        blocks, [&](const Block& block) { return address - block.address < (block.size / 16 + 1) * 16; });
+        blocks, [&](const Block& block) { return address - block.address < (block.size + 47) / 16 * 16; });
     const Block* found = heap.arena.find(address);
     RC_ASSERT((found != nullptr ? found->address : 0) == (holder != blocks.end() ? holder->address : 0));
   }

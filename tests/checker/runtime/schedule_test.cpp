@@ -19,6 +19,8 @@ struct Replay {
       return std::tuple(step.thread, step.decision.source, step.decision.variant);
     };
     return recording.reuses_memory == other.recording.reuses_memory && recording.input == other.recording.input &&
+           recording.takes_revised_steps == other.recording.takes_revised_steps &&
+           recording.reuses == other.recording.reuses &&
            std::ranges::equal(recording.steps, other.recording.steps, {}, fields, fields) &&
            std::ranges::equal(assumptions->threads, other.assumptions->threads) &&
            std::ranges::equal(assumptions->mixed_size_words, other.assumptions->mixed_size_words);
@@ -45,12 +47,20 @@ std::optional<Replay> decoded(const TokenBytes& bytes) {
 Replay any_replay() {
   Replay replay;
   replay.recording.reuses_memory = pick<bool>(0, 1);
+  replay.recording.takes_revised_steps = pick<bool>(0, 1);
   replay.recording.input.resize(std::array<std::size_t, 3>{0, 3, kProgramInputBytes}[pick<std::size_t>(0, 2)], 0x80);
   const int threads = std::array{1, 3, kMaxThreads}[pick<std::size_t>(0, 2)];
   std::array<std::uint16_t, kMaxThreads> children{};
   for (int thread = 1; thread < threads; ++thread) {
     const auto parent = pick<ThreadId>(0, thread - 1);
     replay.assumptions->threads.add({parent, children[parent]++});
+  }
+  for (int count = pick(0, 2); count > 0; --count) {
+    const bool of_ids = pick<bool>(0, 1);
+    const auto any_identity = [&] {
+      return Identity{pick<ThreadId>(0, threads - 1), of_ids ? Identity::kThreadId : pick<std::uint32_t>(0, 1000)};
+    };
+    replay.recording.reuses.push_back({any_identity(), any_identity(), pick<bool>(0, 1)});
   }
   for (int count = pick(0, 3); count > 0; --count) {
     replay.assumptions->mixed_size_words.add({16 * pick<Address>(0, 1LL << 44U), std::uint64_t{1} << pick(1, 4)});
@@ -73,6 +83,15 @@ TEST(ReplayFormat, IsAsItsHeaderDescribes) {
   EXPECT_TRUE(decoded(bytes) == replay);
 }
 
+TEST(ReplayFormat, HoldsTheEnvironmentsChoices) {
+  const TokenBytes bytes{12, 1, 0, 0, 1, 0, 3, 1, 1, 0, 1, 0, 0};
+  const Replay replay = decoded(bytes).value_or(Replay{});
+  EXPECT_TRUE(replay.recording.takes_revised_steps);
+  EXPECT_TRUE((replay.recording.reuses == std::vector<Reuse>{{{0, 2}, {1, 0}, false}}));
+  EXPECT_EQ(replay.assumptions->number_of(0), 1);
+  EXPECT_EQ(encoded(replay), bytes);
+}
+
 TEST(ReplayFormat, AnExecutionThatDoesNotFitLeavesTheScheduleEmpty) {
   Replay replay;
   replay.recording.steps.resize(sizeof(Schedule::bytes) - 3);
@@ -84,7 +103,9 @@ TEST(ReplayFormat, AnExecutionThatDoesNotFitLeavesTheScheduleEmpty) {
 TEST(ReplayFormat, MalformedBytesAreRefused) {
   EXPECT_TRUE(decoded({0, 0, 0}));
   EXPECT_FALSE(decoded({})) << "no flags";
-  EXPECT_FALSE(decoded({4, 0, 0})) << "an unknown flag";
+  EXPECT_FALSE(decoded({16, 0, 0})) << "an unknown flag";
+  EXPECT_FALSE(decoded({8, 1, 0, 0, 0, 1, 1, 0})) << "two threads with one id";
+  EXPECT_FALSE(decoded({8, 0, 1, 0, 0, 0, 1, 0, 0, 0})) << "an id that a block takes";
   EXPECT_FALSE(decoded({0, 0})) << "no count of locations";
   EXPECT_FALSE(decoded({2, 1, 0x80, 2, 0, 0})) << "an input byte of 256";
   EXPECT_FALSE(decoded({0, 1, 2, 0, 0})) << "a parent that does not exist";

@@ -103,7 +103,7 @@ class ShadowComparison {
 
   void forget() {
     const Address word = any_word();
-    shadow_.forget(word);
+    pick<bool>(0, 1) ? shadow_.renew(word) : shadow_.forget(word, UINT8_MAX);
     naive_.forget(word);
   }
 

@@ -1,5 +1,6 @@
 // The hooks for plain accesses. They are most of a search's calls, so they go straight to the fast path.
 #include "models/checker/runtime/execution/accesses.hpp"
+#include "models/checker/runtime/execution/variables.hpp"
 #include "models/checker/runtime/library/interceptors.hpp"
 
 namespace fencepost::checker {
@@ -19,6 +20,21 @@ void on_vptr_write(Address address, Address table) {
   check_access(address, sizeof table, *pointer_to<Address>(address) == table ? AccessType::kRead : AccessType::kWrite);
 }
 
+// An access that is still within the block's room is left to the shadow memory, which can say more about it. A pointer
+// into a freed block, or just before a live one, may be the start of arithmetic that is meant to leave it.
+void on_index(Address base, Address address, std::size_t size) {
+  const Block* block = layout::is_in_a_heap(base) && size != 0 ? find_block(base) : nullptr;
+  if (block == nullptr || address - block->address < block->room) return;
+  if (!block->freed && base <= block->bytes().end)
+    context::fail(FaultKind::kInvalidAccess, "an index leaves its block");
+}
+
+void on_out_of_bounds() { context::fail(FaultKind::kInvalidAccess, "an access outside the bounds of a variable"); }
+
+void on_comparison(Address one, Address other, int by_order) {
+  runtime.options.reuses.note_comparison(one, other, by_order != 0);
+}
+
 void on_unmodelled(const char* what) { context::unmodelled(what); }
 
 }  // namespace
@@ -35,6 +51,12 @@ void add_access_hooks(Interceptors& table) {
   table.plain({"__fencepost_write8"}, on_access<8, AccessType::kWrite>);
   table.plain({"__fencepost_write"}, context::write);
   table.plain({"__fencepost_write_vptr"}, on_vptr_write);
+  table.plain({"__fencepost_check_index"}, on_index);
+  table.plain({"__fencepost_out_of_bounds"}, on_out_of_bounds);
+  table.plain({"__fencepost_begin_variable"}, begin_variable);
+  table.plain({"__fencepost_end_variable"}, end_variable);
+  table.plain({"__fencepost_compare"}, on_comparison);
+  table.plain({"__fencepost_expose"}, context::note_exposure);
   table.plain({"__fencepost_unmodelled"}, on_unmodelled);
   table.plain({"__fencepost_input"}, context::input_byte);
 }

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/checker/runtime/execution/variables.hpp"
+
 namespace fencepost::checker {
 namespace {
 
 void check_range(Address address, std::size_t size, AccessType type, bool sizes_may_differ = false) {
   Thread& thread = running_thread();
-  while (size != 0) {
-    const std::size_t part = std::min(size, 8 - address % 8);
-    check_word(thread, address, part, type, sizes_may_differ);
-    address += part;
-    size -= part;
-  }
+  for_each_word(address, size, [&](Address first, std::size_t part) {
+    // A length that is far too great must fault where the memory ends, before the shadow has grown without end.
+    constexpr Address kSmallestPage = 4096;
+    if (first % kSmallestPage == 0) static_cast<void>(*pointer_to<volatile char>(first));
+    check_word(thread, first, part, type, sizes_may_differ);
+  });
 }
 
 void log_access(Address address, std::size_t size, AccessType type) {
@@ -23,8 +25,7 @@ void log_access(Address address, std::size_t size, AccessType type) {
 void check_slowly(Address address, std::size_t size, AccessType type) {
   if (runtime.halts.is_overdue) runtime.halts.cut_endless_loop();
   if (!runtime.options.what_if) {
-    if (Observer* observer = runtime.options.observer) observer->accessed(running_thread(), address, size, type);
-    check_range(address, size, type);
+    check_without_logging(address, size, type);
   } else if (is_write(type) && !layout::kAll.contains(address) && !runtime.state.globals.covers(address)) {
     runtime.halts.stop();  // No reset would undo this write.
   }
@@ -75,25 +76,35 @@ void check_mixed_sizes(const Thread& thread, const Action& action) {
 }
 
 const char* misuse_of_freed_memory(Address address, AccessType type) {
-  if (!layout::heap(layout::owner(address)).contains(address))
-    return "use of a thread-local variable after its thread has ended";
-  const Block* block = runtime.state.threads[layout::owner(address)].arena.find(address);
+  if (layout::stack(layout::owner(address)).contains(address)) return "use of a stack variable after its end";
+  if (!layout::is_in_a_heap(address)) return "use of a thread-local variable after its thread has ended";
+  const Block* block = find_block(address);
   if (block == nullptr || !block->freed) return "access past the end of a block";
   return type == AccessType::kFree ? "double free" : "use after free";
 }
 
 }  // namespace
 
-void report_clash(Address address, std::size_t size, AccessType type, const Shadow::Record& earlier) {
+void resolve_clash(Address address, std::size_t size, AccessType type, const Shadow::Record& earlier) {
+  Thread& thread = running_thread();
+  if (earlier.type == AccessType::kEnded && earlier.thread == thread.id() && is_in_use_again(address, size, type)) {
+    runtime.state.shadow.forget(address & ~Address{7}, earlier.bytes);
+    return check_word(thread, address, size, type);
+  }
   if (is_atomic(type) && is_atomic(earlier.type)) learn_mixed_sizes(address, size, type, earlier);
   const Address first_byte = (address & ~Address{7}) + static_cast<Address>(std::countr_zero(earlier.bytes));
   const Clash clash{std::max(address, first_byte), static_cast<unsigned>(size), earlier};
-  if (earlier.type != AccessType::kFree) runtime.halts.fail(FaultKind::kDataRace, "data race", clash);
+  if (earlier.type < AccessType::kFree) runtime.halts.fail(FaultKind::kDataRace, "data race", clash);
   runtime.halts.fail(FaultKind::kInvalidAccess, misuse_of_freed_memory(address, type), clash);
 }
 
 void check_access(Address address, std::size_t size, AccessType type) {
   if (running_thread().slow_path) return check_slowly(address, size, type);
+  check_range(address, size, type);
+}
+
+void check_without_logging(Address address, std::size_t size, AccessType type) {
+  if (Observer* observer = runtime.options.observer) observer->accessed(running_thread(), address, size, type);
   check_range(address, size, type);
 }
 

@@ -34,6 +34,16 @@ class Archive {
     (bytes(&each, sizeof each), ...);
   }
 
+  /// As `values`, for a base class. A derived class could put a member in any padding at its end, so it must have none.
+  template <class Base>
+  [[gnu::always_inline]] void base(Base& part) {
+    struct Derived : Base {
+      char member;
+    };
+    static_assert(sizeof(Derived) > sizeof(Base));
+    values(part);
+  }
+
   /// For a sequence that has only grown by the time that it is loaded. A reset empties it, as it does the next.
   [[gnu::always_inline]] void length(auto& sequence) {
     if constexpr (kResets) return sequence.clear();

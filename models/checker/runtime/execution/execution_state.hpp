@@ -58,16 +58,15 @@ struct ExecutionState {
   Locations locations;
   LibraryState library;
   TimeUse time_use;
-  std::vector<Range> reusable;  ///< Freed blocks that a real allocator would have handed out again.
-  std::uint64_t work = 0;       ///< What the execution has cost so far, in plain accesses.
+  std::size_t allocated = 0;  ///< The bytes of all heaps, freed ones too.
+  std::uint64_t work = 0;     ///< What the execution has cost so far, in plain accesses.
 
   void transfer(auto& archive, ThreadSet started, ThreadSet finished) {
     globals.transfer(archive);
     shadow.transfer(archive);
     locations.transfer(archive);
     library.transfer(archive);
-    archive.values(time_use, work);
-    archive.length(reusable);
+    archive.values(time_use, allocated, work);
     threads.transfer(archive, started, finished);
   }
 };

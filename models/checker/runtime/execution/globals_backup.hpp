@@ -23,7 +23,17 @@ class GlobalsBackup {
 
   /// Call before a write to memory that the program did not allocate and that is not covered: that of a test
   /// framework, for one.
-  void save_word(Address word) { words_.push_back({word, *pointer_to<std::uint64_t>(word)}); }
+  void save_word(Address word) {
+    const std::uint64_t value = *pointer_to<std::uint64_t>(word);
+    *pointer_to<volatile std::uint64_t>(word) = value;  // Read-only memory must fault now, and not when it is restored.
+    words_.push_back({word, value});
+  }
+
+  /// Visits all the memory outside the threads' own that the program may have written.
+  void for_each_written(const auto& visit) const {
+    for (const Page& page : pages_) visit(page.range);
+    for (const Word& word : words_) visit(Range{word.address, word.address + sizeof word.value});
+  }
 
   template <class Archive>
   void transfer(Archive& archive) {

@@ -37,7 +37,7 @@ class Locations {
     std::size_t count = alive_.size();
     archive.values(count);
     forget_after(count);
-    for (Object* object : alive_) archive.values(static_cast<Generation&>(*object));
+    for (Object* object : alive_) archive.base(static_cast<Generation&>(*object));
   }
 
   /// Fills in where an action takes place. With `as_it_is`, memory is not consulted, since it has been wound back.

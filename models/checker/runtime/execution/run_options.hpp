@@ -3,6 +3,7 @@
 
 #include "models/checker/abi/channel.hpp"
 #include "models/checker/runtime/execution/observer.hpp"
+#include "models/checker/runtime/execution/reuse.hpp"
 #include "models/checker/runtime/execution/virtual_clock.hpp"
 #include "models/checker/runtime/loops/assumptions.hpp"
 #include "models/checker/runtime/search/pace.hpp"
@@ -21,8 +22,11 @@ struct RunOptions {
   bool what_if = false;
   Observer* observer = nullptr;
 
+  bool takes_revised_steps = true;  ///< See context::takes_revised_steps.
+
   // What the environment chooses.
-  bool reuses_memory = false;
+  Reuses reuses;
+  bool reuses_memory = false;  ///< For sampling: a thread is given the block that it freed last.
   Nanoseconds start_time = kUsualStartTime;
   Pace pace;
   WakeCounts wake_counts;

@@ -68,7 +68,7 @@ void Scheduler::launch(Thread& thread) {
   const ThreadId id = thread.id();
   Archive<Transfer::kReset> archive;
   thread.transfer(archive, false);
-  thread.fiber.reset(id, run_thread);
+  thread.fiber.reset(id, run_thread, thread.handle.stack_size);
   thread.context = graph_->spawn_of(id);
   thread.accessor.happens_before = &graph_->context(id, kNoEvent).happens_before;
   choose_path(thread);

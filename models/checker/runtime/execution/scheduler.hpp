@@ -46,6 +46,7 @@ class Scheduler final : public Program {
 
   /// Null outside the fibers.
   [[nodiscard]] Thread* running() const { return running_; }
+  [[nodiscard]] ThreadSet started() const { return started_; }
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] Action& pending_action(const Thread& thread) { return pending_[thread.id()].action; }
   [[nodiscard]] EventId performed_events() const { return cursor_; }

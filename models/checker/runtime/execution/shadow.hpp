@@ -23,7 +23,8 @@ enum class AccessType : std::uint8_t {
   kAtomicWrite,
   kWideRead,  ///< Half of a 16-byte atomic.
   kWideWrite,
-  kFree,  ///< Also marks the bytes just past a block.
+  kFree,   ///< Also marks the bytes between blocks.
+  kEnded,  ///< The end of a stack variable.
 };
 
 constexpr bool is_write(AccessType type) {
@@ -31,6 +32,11 @@ constexpr bool is_write(AccessType type) {
 }
 constexpr bool is_atomic(AccessType type) { return type >= AccessType::kAtomicRead && type < AccessType::kFree; }
 constexpr bool is_wide(AccessType type) { return type == AccessType::kWideRead || type == AccessType::kWideWrite; }
+
+/// The bytes that an access within one word covers, as a mask.
+constexpr std::uint8_t bytes_of_word(Address address, std::size_t size) {
+  return static_cast<std::uint8_t>(((1U << size) - 1U) << address % 8);
+}
 
 struct Accessor {
   const View* happens_before;
@@ -59,11 +65,20 @@ class Shadow {
   const Record* access(Address word, std::uint8_t bytes, AccessType type, const Accessor& by, bool sizes_may_differ);
 
   /// Makes a word's bytes as if they had never been accessed.
-  void forget(Address word) {
+  void forget(Address word, std::uint8_t bytes) {
+    std::uint32_t* const head = cell(word, false);
+    for (std::uint32_t id = *head; id >= first_id_; id = record(id).next) {
+      if ((record(id).bytes & bytes) != 0) change(id).bytes &= static_cast<std::uint8_t>(~bytes);
+    }
+  }
+  /// As `forget`, and the word is untouched again.
+  void renew(Address word) {
     std::uint32_t* const head = cell(word, false);
     if (*head < remembered_below_) remember(head, *head);
     *head = 0;
   }
+  /// Whether the word has had no access in this execution.
+  bool is_untouched(Address word) { return *cell(word, false) < first_id_; }
   /// For a write that will be reported only after it is made, when it is too late to save the old value.
   void may_write(Address word) { cell(word, true); }
 
@@ -157,7 +172,7 @@ class Shadow {
       if (old.bytes == 0) spare = id;
       continue;
     }
-    if (old.type == AccessType::kFree) return &old;
+    if (old.type >= AccessType::kFree) return &old;
     const bool own = old.thread == by.thread;
     const bool ordered = old.happens_before(by);
     if (is_atomic(type) && is_atomic(old.type)) {

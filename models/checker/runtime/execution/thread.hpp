@@ -19,6 +19,7 @@ struct Thread : Activity {
   Arena arena;
   LoopWindow window;
   std::vector<Address> sites;  ///< Where each event was performed, as `site()` gives it.
+  std::vector<Comparison> comparisons;
   VirtualClock clock;
   ThreadLibraryState library;
   bool slow_path = false;  ///< Plain accesses need more than a check for races: see `choose_path`.
@@ -27,12 +28,14 @@ struct Thread : Activity {
   std::vector<ThreadId> child_ids;
   int endless_at = -1;  ///< The epoch in which it once ran into an endless loop.
 
-  /// Others can still reach the heap and the clock of a thread that has finished. The latter no longer changes.
+  /// Others can still reach the heap, the comparisons and the clock of a finished thread. The last no longer changes.
   template <class Archive>
   void transfer(Archive& archive, bool finished) {
     arena.transfer(archive);
+    archive.items(comparisons);
     if (finished) return;
-    archive.values(static_cast<Activity&>(*this), slow_path);
+    archive.base(static_cast<Activity&>(*this));
+    archive.values(slow_path);
     accessor.thread = id_;
     archive.length(sites);
     library.transfer(archive);

@@ -1,5 +1,6 @@
 #include "models/checker/runtime/library/thread_context.hpp"
 
+#include "models/checker/engine/blocked_waits.hpp"
 #include "models/checker/runtime/execution/accesses.hpp"
 #include "models/checker/runtime/execution/heap.hpp"
 #include "models/checker/runtime/search/sites.hpp"
@@ -20,10 +21,18 @@ std::size_t allocated_size(const void* block) {
   return found != nullptr ? found->size : 0;
 }
 
-bool outlives_execution(const void* address) {
-  return !runs_main() && !layout::kAll.contains(address_of(address)) &&
-         !runtime.state.globals.covers(address_of(address));
+void note_comparison(Value one, Value other) {
+  runtime.options.reuses.note_comparison(Halves::of(one).low, Halves::of(other).low, false);
+  runtime.options.reuses.note_comparison(Halves::of(one).high, Halves::of(other).high, false);
 }
+
+void note_exposure(Address value) { runtime.options.reuses.note_exposure(value); }
+
+bool outlives_execution(const void* address) {
+  return predates_search(address) && !runtime.state.globals.covers(address_of(address));
+}
+
+bool predates_search(const void* address) { return !runs_main() && !layout::kAll.contains(address_of(address)); }
 
 Action& propose(Kind kind, Operation operation) { return runtime.scheduler.propose(kind, operation); }
 
@@ -44,6 +53,11 @@ EventResult perform_atomic(const volatile void* object, unsigned size) {
   const bool is_cas = action.op == Op::kCas;
   const EventResult result = perform_at(object, size);
   if (is_cas && result.succeeded) check_successful_cas();
+  if (is_cas && !result.succeeded && size >= sizeof(Address) && !runtime.options.what_if) {
+    const Graph& graph = runtime.scheduler.graph();
+    const Event& cas = graph[running_thread().context];
+    if (could_be_fooled(graph, cas)) note_comparison(result.value, cas.action.expected);
+  }
   return result;
 }
 
@@ -59,6 +73,30 @@ std::uint64_t take_turn(const void* key, Order order) {
   action.internal = true;
   return static_cast<std::uint64_t>(perform_at(key, 0).value);
 }
+
+bool is_held(const void* lock) {
+  bool held = false;
+  for_each_thread(runtime.scheduler.started(), [&](ThreadId id) {
+    held |= std::ranges::count(runtime.state.threads[id].library.held_locks, lock, &HeldLock::object) != 0;
+  });
+  return held;
+}
+
+std::vector<Action> blocked_waits(const void* condition) {
+  if (runtime.options.what_if) return {};  // The graph is not of this run.
+  const Graph& graph = runtime.scheduler.graph();
+  const auto is_on_it = [&](const Action& action) {
+    return runtime.state.locations.address(action) == address_of(condition);
+  };
+  std::vector<Action> waits;
+  for (const EventId wait : checker::blocked_waits(graph, runtime.scheduler.performed_events(),
+                                                   *running_thread().accessor.happens_before, is_on_it)) {
+    waits.push_back(graph[wait].action);
+  }
+  return waits;
+}
+
+bool takes_revised_steps() { return process_state().took_revised_steps = runtime.options.takes_revised_steps; }
 
 void note_side_effect() { checker::note_side_effect(); }
 void note_library_wait() { ++running_thread().counts.library_waits; }
@@ -85,13 +123,38 @@ ThreadId make_child(const Handle& child) {
     self.child_ids.push_back(static_cast<ThreadId>(index + 1));
   }
   const ThreadId made = self.child_ids[self.children++];
+  const ThreadId id_of = runtime.options.reuses.take_for({made}).value_or(Identity{made}).thread;
   runtime.state.threads.make(made, child);
+  runtime.state.threads[made].handle.id_of = id_of;
+  runtime.state.threads[id_of].handle.holder = made;
   return made;
+}
+
+Address id_value_of(ThreadId thread) {
+  return layout::region(runtime.options.assumptions->number_of(runtime.state.threads[thread].handle.id_of));
+}
+
+ThreadId holder_of(Address id_value) {
+  const ThreadId first = runtime.options.assumptions->thread_numbered(layout::owner(id_value));
+  return (runtime.state.threads.spawned() & only(first)) != 0 ? runtime.state.threads[first].handle.holder : first;
+}
+
+void give_up_id(ThreadId thread, bool at_finish) {
+  runtime.options.reuses.give_up({runtime.state.threads[thread].handle.id_of}, at_finish);
+}
+
+std::span<const ThreadId> children_of(ThreadId thread) {
+  const Thread& parent = runtime.state.threads[thread];
+  return std::span(parent.child_ids).first(parent.children);
 }
 
 void free_thread_locals() {
   const Range variables = running_thread().fiber.thread_locals(executable());
   check_access(variables.begin, variables.size(), AccessType::kFree);
+}
+
+void end_frames(Range frames) {
+  if (!runtime.options.what_if) check_without_logging(frames.begin, frames.size(), AccessType::kEnded);
 }
 
 void fail(FaultKind kind, std::string_view message) { runtime.halts.fail(kind, message); }

@@ -5,6 +5,9 @@
 namespace fencepost::checker {
 namespace {
 
+// Not zero, so that adding the longest duration overflows, as it does on a real clock.
+constexpr Nanoseconds kLibraryStartTime = 1;
+
 // No thread's clock is behind that of an event which happens before it.
 Nanoseconds current_time() {
   const Thread& self = running_thread();
@@ -38,7 +41,7 @@ Nanoseconds read_clock() {
 
 // Each wait runs out in some execution anyway, so a delay need not show that it could.
 bool has_passed(Nanoseconds deadline) {
-  if (deadline < kUsualStartTime) return deadline <= 0;
+  if (deadline < kUsualStartTime) return deadline <= kLibraryStartTime;
   const bool passed = runtime.options.pace.delays.threads == 0 && deadline <= current_time();
   runtime.state.time_use.missed_a_deadline |= passed;
   return passed;
@@ -53,7 +56,10 @@ void note_expired_wait(Nanoseconds deadline) {
 
 Nanoseconds library_time(bool begins_wait) {
   Thread& self = running_thread();
-  if (begins_wait) self.expired = {};
+  if (begins_wait) {
+    self.expired = {};
+    return kLibraryStartTime;
+  }
   if (self.expired.epoch != self.performed()) return 0;
   // A deadline that was too far off to hold has been cut short.
   return self.expired.deadline < kLongestTime - kSecond ? self.expired.deadline + 1

@@ -21,7 +21,7 @@ class VirtualClock {
  public:
   /// The time that the thread had reached before its event number `count`, or zero.
   [[nodiscard]] Nanoseconds before(int count) const {
-    const auto next = std::ranges::lower_bound(moments_, count, {}, &Moment::epoch);
+    const auto next = std::ranges::lower_bound(moments_, count, {}, &Advance::epoch);
     return next == moments_.begin() ? 0 : (next - 1)->time;
   }
 
@@ -54,12 +54,12 @@ class VirtualClock {
   }
 
  private:
-  struct Moment {
+  struct Advance {
     int epoch;
     Nanoseconds time;
   };
 
-  std::vector<Moment> moments_;
+  std::vector<Advance> moments_;
   Address last_site_ = 0;
   std::array<std::uint8_t, 31> readings_by_place_{};
 };

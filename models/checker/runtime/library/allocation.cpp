@@ -5,7 +5,9 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <string>
 
+#include "models/checker/abi/hooks.hpp"
 #include "models/checker/runtime/library/interceptors.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 
@@ -17,8 +19,8 @@ constexpr std::size_t kUsualAlignment = 16;
 void* allocate_aligned(std::size_t alignment, std::size_t size) {
   // No machine has this much, so programs ask for it to make the allocator fail.
   constexpr std::size_t kImpossible = std::size_t{1} << 46U;
-  if (size < kImpossible && std::has_single_bit(alignment))
-    return context::allocate(size, std::max(alignment, kUsualAlignment));
+  if (!std::has_single_bit(alignment)) context::unmodelled("an alignment that is no power of two");
+  if (size < kImpossible) return context::allocate(size, std::max(alignment, kUsualAlignment));
   context::note_side_effect();
   errno = ENOMEM;
   return nullptr;
@@ -40,6 +42,10 @@ void* reallocate(void* old, std::size_t size) {
   if (old != nullptr && !context::runs_main() && !layout::kAll.contains(address_of(old))) {
     context::unmodelled("realloc of memory that was allocated before the check began");
   }
+  if (old != nullptr && size == 0) {
+    deallocate(old);
+    return nullptr;
+  }
   const std::size_t kept = std::min(context::allocated_size(old), size);
   void* moved = allocate(size);
   if (moved == nullptr) return nullptr;
@@ -52,6 +58,7 @@ void* reallocate(void* old, std::size_t size) {
 }
 
 int allocate_into(void** result, std::size_t alignment, std::size_t size) {
+  if (!std::has_single_bit(alignment) || alignment < sizeof(void*)) return EINVAL;
   void* block = allocate_aligned(alignment, size);
   if (block == nullptr) return ENOMEM;
   context::write(result, sizeof *result);
@@ -66,22 +73,38 @@ void* allocate_object(std::size_t size) {
   return reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_DEFAULT, "_Znwm"))(size);
 }
 
+using Malloc = void*(std::size_t);
+
+// Null unless the program defines it.
+Malloc* own_function(std::string_view name) {
+  return reinterpret_cast<Malloc*>(dlsym(RTLD_DEFAULT, std::string(kOwnPrefix).append(name).c_str()));
+}
+
 }  // namespace
 
+void* allocate_for_program(std::size_t size) {
+  static Malloc* const kOwn = own_function("malloc");
+  return kOwn != nullptr ? kOwn(size) : allocate(size);
+}
+
 void add_allocation(Interceptors& table) {
-  table.plain({"malloc"}, allocate);
-  table.plain({"calloc"}, allocate_zeroed);
-  table.plain({"realloc"}, reallocate);
-  table.plain({"posix_memalign"}, allocate_into);
-  table.plain({"aligned_alloc", "memalign"}, allocate_aligned);
-  table.plain({"free"}, deallocate);
+  table.event({"malloc"}, allocate);
+  table.event({"calloc"}, allocate_zeroed);
+  table.event({"realloc"}, reallocate);
+  table.event({"posix_memalign"}, allocate_into);
+  table.event({"aligned_alloc", "memalign"}, allocate_aligned);
+  table.event({"free"}, deallocate);
+  for (const std::string_view name : kAllocatorFunctions) {
+    if (auto* const own = own_function(name)) table.plain({name}, own);
+  }
+  if (own_function("malloc") != nullptr || own_function("free") != nullptr) return;
   // A program may replace some forms of new and delete, and the library's other forms then call those.
   const auto is_replaced = [&](const char* name) {
     return executable().code.contains(address_of(dlsym(RTLD_DEFAULT, name)));
   };
   if (is_replaced("_Znwm") || is_replaced("_ZdlPv") || is_replaced("_ZdlPvm")) return;
-  table.plain({"_Znwm"}, allocate_object);
-  table.plain({"_ZdlPv", "_ZdlPvm"}, deallocate);
+  table.event({"_Znwm"}, allocate_object);
+  table.event({"_ZdlPv", "_ZdlPvm"}, deallocate);
 }
 
 }  // namespace fencepost::checker

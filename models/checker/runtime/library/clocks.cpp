@@ -1,9 +1,11 @@
 // Clocks and sleeps, on virtual time; and the C library's random numbers, which programs seed from them.
 #include <sys/time.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <utility>
 
+#include "models/checker/runtime/library/deadlines.hpp"
 #include "models/checker/runtime/library/interceptors.hpp"
 
 namespace fencepost::checker {
@@ -11,7 +13,8 @@ namespace {
 
 constexpr Nanoseconds kMicrosecond = 1000;
 
-int get_time(clockid_t /*clock*/, timespec* time) {
+int get_time(clockid_t clock, timespec* time) {
+  if (clock < CLOCK_REALTIME || clock > CLOCK_BOOTTIME) context::unmodelled("a reading of an unusual clock");
   const Nanoseconds now = read_clock();
   context::write(time, sizeof *time);
   *time = {now / kSecond, now % kSecond};
@@ -19,11 +22,13 @@ int get_time(clockid_t /*clock*/, timespec* time) {
 }
 
 int get_c11_time(timespec* time, int base) {
+  if (base != TIME_UTC) return 0;
   get_time(CLOCK_REALTIME, time);
   return base;
 }
 
-int get_time_of_day(timeval* time) {
+int get_time_of_day(timeval* time, const void* zone) {
+  if (zone != nullptr) context::unmodelled("gettimeofday with a time zone");
   const Nanoseconds now = read_clock();
   context::write(time, sizeof *time);
   *time = {now / kSecond, now % kSecond / kMicrosecond};
@@ -41,17 +46,20 @@ time_t get_seconds(time_t* result) {
 
 clock_t get_processor_time() { return (read_clock() - kUsualStartTime) / kMicrosecond; }
 
-int sleep_for(const timespec* length) {
-  context::read(length, sizeof *length);
-  pass_time(to_nanoseconds(*length));
-  return 0;
-}
-
-int sleep_on_clock(clockid_t /*clock*/, int flags, const timespec* time) {
-  context::read(time, sizeof *time);
+int sleep_on_clock(clockid_t clock, int flags, const timespec* time) {
+  if (!is_clock_of_waits(clock) && clock != CLOCK_BOOTTIME) context::unmodelled("a sleep on an unusual clock");
+  if (!is_valid_time(time) || time->tv_sec < 0) return EINVAL;
   ((flags & TIMER_ABSTIME) != 0 ? move_clock_to : pass_time)(to_nanoseconds(*time));
   return 0;
 }
+
+int sleep_for(const timespec* length) {
+  if (sleep_on_clock(CLOCK_MONOTONIC, 0, length) == 0) return 0;
+  errno = EINVAL;
+  return -1;
+}
+
+int sleep_in_c11(const timespec* length) { return sleep_on_clock(CLOCK_MONOTONIC, 0, length) == 0 ? 0 : -2; }
 
 template <Nanoseconds kUnit>
 int sleep_units(unsigned count) {
@@ -89,7 +97,8 @@ void add_clocks(Interceptors& table) {
   table.event({"gettimeofday"}, get_time_of_day);
   table.event({"time"}, get_seconds);
   table.event({"clock"}, get_processor_time);
-  table.plain({"nanosleep", "thrd_sleep"}, sleep_for);
+  table.plain({"nanosleep"}, sleep_for);
+  table.plain({"thrd_sleep"}, sleep_in_c11);
   table.plain({"clock_nanosleep"}, sleep_on_clock);
   table.plain({"usleep"}, sleep_units<kMicrosecond>);
   table.plain({"sleep"}, sleep_units<kSecond>);

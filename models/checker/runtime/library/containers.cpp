@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/process/memory.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -135,6 +136,8 @@ TreeNode* erase_from_tree(TreeNode* node, TreeNode* header) {
 
 std::size_t hash_bytes(const void* data, std::size_t size, std::size_t seed) {
   context::read(data, size);
+  if (size == sizeof(Address))
+    context::note_exposure(static_cast<Address>(read_memory(address_of(data), sizeof(Address))));
   return std::_Hash_bytes(data, size, seed);
 }
 

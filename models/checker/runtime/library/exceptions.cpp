@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "models/checker/runtime/library/interceptors.hpp"
@@ -35,18 +36,24 @@ constexpr const char* kRuntimeError = "_ZNSt13runtime_errorC2EPKc";
 constexpr const char* kLogicError = "_ZNSt11logic_errorC2EPKc";
 
 template <const char* const& kFromText>
-void copy_error(TextError* copy, const TextError* original) {
+TextError with_own_text(const TextError* original) {
   static auto* const kConstruct = real<void(TextError*, const char*)>(kFromText);
   context::note_side_effect();
   context::read(original, sizeof *original);
+  TextError copy{};
+  kConstruct(&copy, original->text);
+  return copy;
+}
+
+template <const char* const& kFromText>
+void copy_error(TextError* copy, const TextError* original) {
   context::write(copy, sizeof *copy);
-  kConstruct(copy, original->text);
+  *copy = with_own_text<kFromText>(original);
 }
 
 TextError* assign_error(TextError* target, const TextError* original) {
   static auto* const kDestroy = real<void(TextError*)>("_ZNSt13runtime_errorD2Ev");
-  TextError copy{};
-  copy_error<kRuntimeError>(&copy, original);
+  TextError copy = with_own_text<kRuntimeError>(original);
   context::write(target, sizeof *target);
   std::swap(copy.text, target->text);
   kDestroy(&copy);
@@ -73,6 +80,26 @@ const void* caught_object() {
   return (header->exception_class & 1U) != 0 ? record[kIsLibcxx ? 1 : 0] : header + 1;
 }
 
+// A frame with nothing to destroy is unwound with no code of its own running, so the catch ends its variables.
+constexpr const char* kRaise = "_Unwind_RaiseException";
+constexpr const char* kRethrow = "_Unwind_Resume_or_Rethrow";
+
+template <const char* const& kName>
+int raise_exception(void* exception) {
+  static auto* const kUnwind = real<int(void*)>(kName);
+  Address& lowest = context::thread_state().unwinds_from;
+  lowest = std::min(lowest != 0 ? lowest : ~Address{0}, address_of(__builtin_frame_address(0)));
+  return kUnwind(exception);
+}
+
+void* begin_catch(void* exception) {
+  static auto* const kBeginCatch = real<void*(void*)>("__cxa_begin_catch");
+  context::note_side_effect();
+  const Range unwound{std::exchange(context::thread_state().unwinds_from, 0), context::caller().stack_pointer};
+  if (unwound.begin != 0 && unwound.begin < unwound.end) context::end_frames(unwound);
+  return kBeginCatch(exception);
+}
+
 void end_catch() {
   static auto* const kEndCatch = real<void()>("__cxa_end_catch");
   context::note_side_effect();
@@ -95,6 +122,9 @@ void add_exceptions(Interceptors& table) {
   table.plain({"_ZNSt11logic_errorC1ERKS_", "_ZNSt11logic_errorC2ERKS_"}, copy_error<kLogicError>);
   table.plain({"_ZNSt13runtime_erroraSERKS_", "_ZNSt11logic_erroraSERKS_"}, assign_error);
   table.event({kDecrementException}, decrement_exception);
+  table.plain({kRaise}, raise_exception<kRaise>);
+  table.plain({kRethrow}, raise_exception<kRethrow>);
+  table.event({"__cxa_begin_catch"}, begin_catch);
   table.event({"__cxa_end_catch"}, end_catch);
   table.plain({"__dynamic_cast"}, cast);
 }

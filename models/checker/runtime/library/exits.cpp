@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <new>
@@ -18,11 +19,18 @@ namespace {
 // A process that was running before the search began has keys of its own, whose destructors are not known.
 pthread_key_t first_key() { return context::runs_main() ? 0 : PTHREAD_KEYS_MAX; }
 
-bool is_key(pthread_key_t key) { return key < first_key() + context::process_state().key_destructors.size(); }
+// Stands in place of a deleted key's destructor.
+void deleted_key(void* /*value*/) {}
+
+bool is_key(pthread_key_t key) {
+  const auto& destructors = context::process_state().key_destructors;
+  return key < first_key() || (key - first_key() < destructors.size() && destructors[key - first_key()] != deleted_key);
+}
 
 int create_key(pthread_key_t* key, void (*destructor)(void*)) {
   auto& destructors = context::process_state().key_destructors;
   context::take_turn(&destructors, Order::kRelaxed);
+  if (destructors.size() == PTHREAD_KEYS_MAX) context::exceeds_limit("the program makes more than 1,024 keys");
   context::write(key, sizeof *key);
   *key = first_key() + static_cast<pthread_key_t>(destructors.size());
   destructors.push_back(destructor);
@@ -32,13 +40,13 @@ int create_key(pthread_key_t* key, void (*destructor)(void*)) {
 int delete_key(pthread_key_t key) {
   context::note_side_effect();
   if (!is_key(key)) return EINVAL;
-  if (key >= first_key()) context::process_state().key_destructors[key - first_key()] = nullptr;
+  if (key >= first_key()) context::process_state().key_destructors[key - first_key()] = deleted_key;
   return 0;
 }
 
 void* get_specific(pthread_key_t key) {
   const std::vector<void*>& values = context::thread_state().specific;
-  return key < values.size() ? values[key] : nullptr;
+  return key < values.size() && is_key(key) ? values[key] : nullptr;
 }
 
 int set_specific(pthread_key_t key, void* value) {
@@ -98,13 +106,16 @@ int at_exit(void (*function)(void*), void* argument) {
 void exit_thread(void* result) {
   context::note_side_effect();
   context::handle_of(context::id())->argument = result;
+  if (context::id() == 0 && context::takes_revised_steps()) exit_after_the_last_thread();
   auto* unwinding = new (context::allocate(sizeof(_Unwind_Exception))) _Unwind_Exception{};
-  const auto stop_at_root = [](int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception*, _Unwind_Context* frame,
-                               void*) {
-    if (_Unwind_GetRegionStart(frame) == reinterpret_cast<Address>(&run_thread)) finish_thread();
-    return _URC_NO_REASON;
+  const auto stop_at_root = [](int, _Unwind_Action, _Unwind_Exception_Class, _Unwind_Exception* itself,
+                               _Unwind_Context* frame, void* lowest) {
+    if (_Unwind_GetRegionStart(frame) != reinterpret_cast<Address>(&run_thread)) return _URC_NO_REASON;
+    context::deallocate(itself);
+    context::end_frames({address_of(lowest), _Unwind_GetCFA(frame)});
+    finish_thread();
   };
-  _Unwind_ForcedUnwind(unwinding, stop_at_root, nullptr);
+  _Unwind_ForcedUnwind(unwinding, stop_at_root, __builtin_frame_address(0));
   finish_thread();
 }
 
@@ -114,7 +125,13 @@ void check_status(int status) {
 
 void exit_at_once(int status) {
   check_status(status);
+  context::thread_state().exits_from = context::caller();
   finish(true);
+}
+
+void on_exit_call(int status) {
+  context::thread_state().exits_from = context::caller();
+  exit_process(status);
 }
 
 void on_failed_assertion(const char* expression) { context::fail(FaultKind::kAssertion, expression); }
@@ -135,7 +152,12 @@ void on_smashed_stack() { context::fail(FaultKind::kCrash, "a write went past th
 void finish_thread() {
   run_all(context::thread_state().destructors);
   destroy_specific_values();
+  if (std::ranges::any_of(context::thread_state().held_locks, &HeldLock::is_standard)) {
+    context::fail(FaultKind::kCrash, "a thread ends while it holds a mutex, which C++ forbids");
+  }
   context::free_thread_locals();
+  context::caller() = {};
+  context::give_up_id(context::id(), true);
   finish(false);
 }
 
@@ -163,7 +185,7 @@ void add_exits(Interceptors& table) {
   table.event({"__cxa_atexit"}, at_exit);
   table.plain({"__cxa_finalize"}, just_return<0>);
   table.event({"pthread_exit", "thrd_exit"}, exit_thread);
-  table.event({"exit"}, exit_process);
+  table.event({"exit"}, on_exit_call);
   table.event({"_exit", "_Exit", "quick_exit"}, exit_at_once);
   table.plain({"__assert_fail", "__assert", "__fencepost_fail"}, on_failed_assertion);
   table.plain({"abort"}, on_abort);

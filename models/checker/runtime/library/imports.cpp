@@ -1,14 +1,12 @@
 #include "models/checker/runtime/library/imports.hpp"
 
-#include <cxxabi.h>
-#include <dlfcn.h>
 #include <sys/single_threaded.h>
 
 #include <algorithm>
-#include <string>
 
 #include "models/checker/runtime/library/interceptors.hpp"
-#include "models/checker/runtime/library/known_imports.hpp"
+#include "models/checker/runtime/library/streams.hpp"
+#include "models/checker/runtime/library/unseen_calls.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
 
@@ -16,17 +14,7 @@ namespace fencepost::checker {
 
 namespace {
 
-struct LibraryCall {
-  std::string_view name;
-  Address target;
-  ImportEffect effect;
-  ImportEffect second_effect;
-  std::size_t second_size;
-};
-
-std::vector<LibraryCall> library_calls;
 std::size_t event_stubs_used = 0;
-std::vector<Range> standard_streams;
 
 Address event_stub(Address target) {
   const auto used = std::span(fencepost_event_targets).first(event_stubs_used);
@@ -35,17 +23,6 @@ Address event_stub(Address target) {
   fencepost_event_targets[index] = target;
   event_stubs_used = std::max(event_stubs_used, index + 1);
   return reinterpret_cast<Address>(&fencepost_event_stubs) + index * kEventStubSize;
-}
-
-Address library_stub(const Module::Link& link, ImportEffect effect) {
-  const auto known = std::ranges::find(library_calls, link.name, &LibraryCall::name);
-  const auto index = static_cast<std::size_t>(known - library_calls.begin());
-  require(index < kLibraryStubs, "fencepost: too many imported functions");
-  const std::size_t second_size =
-      link.name.find("__cxx1112basic_stringI") != std::string_view::npos ? sizeof(std::string) : 1;
-  if (known == library_calls.end())
-    library_calls.push_back({link.name, *link.slot, effect, effect_on_second_argument(link.name), second_size});
-  return reinterpret_cast<Address>(&fencepost_library_stubs) + index * kLibraryStubSize;
 }
 
 // Where a link must lead.
@@ -83,50 +60,7 @@ void bypass_the_executable() {
   }
 }
 
-void set_up_standard_streams() {
-  if (auto* const construct = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev"))) {
-    char object = 0;
-    construct(&object);
-  }
-  for (const char* name :
-       {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE"}) {
-    void* const stream = dlsym(RTLD_DEFAULT, name);
-    Dl_info module{};
-    void* symbol = nullptr;
-    if (stream == nullptr || dladdr1(stream, &module, &symbol, RTLD_DL_SYMENT) == 0) continue;
-    standard_streams.push_back({address_of(stream), address_of(stream) + static_cast<Elf64_Sym*>(symbol)->st_size});
-  }
-}
-
-bool is_standard_stream(Address object) {
-  return std::ranges::any_of(standard_streams, [&](Range stream) { return stream.contains(object); });
-}
-
-// Where the object's size is not known, its first byte stands for it.
-void access_object(Address object, ImportEffect effect, std::size_t size = 1) {
-  if (effect == ImportEffect::kContained || is_standard_stream(object)) return;
-  if (effect == ImportEffect::kReadsObject) return context::read(pointer_to(object), size);
-  if (context::outlives_execution(pointer_to(object))) {
-    context::unmodelled("a change to a library's object that was made before the check began");
-  }
-  context::write(pointer_to(object), size);
-}
-
 }  // namespace
-
-Address fencepost_before_library_call(unsigned index, Address first_argument, Address second_argument) {
-  const LibraryCall& call = library_calls[index];
-  context::note_side_effect();
-  if (call.effect == ImportEffect::kUnknown) {
-    const char* demangled = call.name.starts_with("_Z")
-                                ? abi::__cxa_demangle(std::string(call.name).c_str(), nullptr, nullptr, nullptr)
-                                : nullptr;
-    context::unmodelled("a call of " + std::string(demangled != nullptr ? demangled : call.name));
-  }
-  access_object(first_argument, call.effect);
-  access_object(second_argument, call.second_effect, call.second_size);
-  return call.target;
-}
 
 void divert_imports() {
   set_up_standard_streams();
@@ -134,9 +68,9 @@ void divert_imports() {
   __libc_single_threaded = 0;
 
   Interceptors table;
-  for (const auto add :
-       {add_access_hooks, add_allocation, add_atomics, add_clocks, add_containers, add_exceptions, add_exits, add_locks,
-        add_once, add_output, add_semaphores, add_strings, add_threads, add_waits}) {
+  for (const auto add : {add_access_hooks, add_allocation, add_atomics, add_barriers, add_clocks, add_conditions,
+                         add_containers, add_exceptions, add_exits, add_futexes, add_locks, add_once, add_output,
+                         add_semaphores, add_strings, add_threads, add_unseen_calls, add_waits}) {
     add(table);
   }
   bypass_the_executable();

@@ -33,16 +33,20 @@ class Interceptors {
 void add_access_hooks(Interceptors& table);
 void add_allocation(Interceptors& table);
 void add_atomics(Interceptors& table);
+void add_barriers(Interceptors& table);
 void add_clocks(Interceptors& table);
+void add_conditions(Interceptors& table);
 void add_containers(Interceptors& table);
 void add_exceptions(Interceptors& table);
 void add_exits(Interceptors& table);
+void add_futexes(Interceptors& table);
 void add_locks(Interceptors& table);
 void add_once(Interceptors& table);
 void add_output(Interceptors& table);
 void add_semaphores(Interceptors& table);
 void add_strings(Interceptors& table);
 void add_threads(Interceptors& table);
+void add_unseen_calls(Interceptors& table);
 void add_waits(Interceptors& table);
 
 template <int kResult>
@@ -53,6 +57,9 @@ int just_return() {
 /// Each announces the bytes that it reads, and returns the string's length.
 std::size_t read_string(const char* text);
 std::size_t read_at_most(const char* text, std::size_t most);
+
+/// malloc, which may be the program's own.
+void* allocate_for_program(std::size_t size);
 
 /// Aborts as _FORTIFY_SOURCE does, if a buffer has too little room.
 void require_room(std::size_t needed, std::size_t room);

@@ -1,6 +1,7 @@
 #include "models/checker/runtime/library/known_imports.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace fencepost::checker {
@@ -15,7 +16,7 @@ constexpr std::string_view kMathematics =
 
 constexpr std::string_view kPure =
     "abs labs llabs div ldiv lldiv ffs ffsl ffsll tolower toupper isalnum isalpha isdigit isspace isupper islower "
-    "isprint ispunct isxdigit __ctype_* __errno_location __tls_get_addr pthread_equal thrd_equal getpagesize "
+    "isprint ispunct isxdigit __ctype_* __errno_location __tls_get_addr getpagesize "
     "__atomic_is_lock_free __atomic_feraiseexcept __gxx_personality_v0 __gcc_personality_v0 __libc_start_main "
     "__gmon_start__ _ZNSt6thread20hardware_concurrencyEv get_nprocs _ZSt19uncaught_exceptionsv "
     "_ZSt18uncaught_exceptionv _ZNKSt9type_info* _ZNKSt3_V214error_category* _ZNSt3_V216generic_categoryEv "
@@ -86,12 +87,20 @@ constexpr std::string_view kWriteFirst =
 
 constexpr std::string_view kWriteSecond =
     "_ZNSirsER* _ZNSi10_M_extract* _ZNSi3getER* _ZNSi3getEP* _ZNSi4read* _ZNSi7getline* _ZStrsIc* _ZSt7getlineIc* "
-    "sincos sincosf sincosl "
+    "sincos sincosf sincosl pthread_attr_get* pthread_mutexattr_get* pthread_condattr_get* pthread_rwlockattr_get* "
+    "pthread_barrierattr_get* "
     // libc++'s headers do a stream's work themselves, and begin with a sentry.
     "_ZNSt3__113basic_ostreamIcNS_11char_traitsIcEEE6sentryC1* "
     "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE6sentryC1* "
     "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEErsER* _ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE3getEP* "
     "_ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE4read* _ZNSt3__113basic_istreamIcNS_11char_traitsIcEEE7getline*";
+
+constexpr std::string_view kStreams =
+    "So* Si* Sd* St7__cxx1118basic_stringstreamIc* St7__cxx1119basic_ostringstreamIc* "
+    "St7__cxx1119basic_istringstreamIc* St3__113basic_ostreamIc* St3__113basic_istreamIc* St3__114basic_iostreamIc*";
+
+constexpr std::string_view kOnStreams =
+    "_ZSt16__ostream_insertIc* _ZStls* _ZStrs* _ZSt4endlIc* _ZSt5flushIc* _ZSt4endsIc* _ZSt2wsIc* _ZSt7getlineIc*";
 
 constexpr std::string_view kOutside =
     "getc ungetc fread read writev getwc putwc ungetwc fopen fopen64 fdopen open openat poll ioctl getentropy "
@@ -102,6 +111,12 @@ bool lists(std::string_view list, std::string_view name) {
     const std::string_view entry(word.begin(), word.end());
     return entry.ends_with('*') ? name.starts_with(entry.substr(0, entry.size() - 1)) : name == entry;
   });
+}
+
+// Whether it is a member of one of the classes.
+bool lists_class_of(std::string_view classes, std::string_view name) {
+  return name.starts_with("_ZN") &&
+         lists(classes, name.substr(std::min(name.find_first_not_of("KRO", 3), name.size())));
 }
 
 }  // namespace
@@ -115,8 +130,7 @@ ImportEffect effect_of_import(std::string_view name) {
   if (lists(kContained, name) || (name.starts_with("_ZSt") && name.find("__throw_") != std::string_view::npos)) {
     return ImportEffect::kContained;
   }
-  const std::string_view unqualified = name.substr(std::min(name.find_first_not_of("KRO", 3), name.size()));
-  if (name.starts_with("_ZN") && lists(kObjects, unqualified)) {
+  if (lists_class_of(kObjects, name)) {
     return name.starts_with("_ZNK") ? ImportEffect::kReadsObject : ImportEffect::kWritesObject;
   }
   if (lists(kReadFirst, name)) return ImportEffect::kReadsObject;
@@ -128,6 +142,15 @@ ImportEffect effect_on_second_argument(std::string_view name) {
   const bool copies = name.ends_with("1ERKS_") || name.ends_with("2ERKS_") || name.ends_with("aSERKS_");
   return copies && effect_of_import(name) == ImportEffect::kWritesObject ? ImportEffect::kReadsObject
                                                                          : ImportEffect::kContained;
+}
+
+StreamArgument stream_argument_of(std::string_view name) {
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  if (lists(kOnStreams, name)) return StreamArgument::kFirst;
+  if (!lists_class_of(kStreams, name)) return StreamArgument::kNone;
+  if (has("6sentry")) return has("6sentryC") ? StreamArgument::kSecond : StreamArgument::kNone;
+  const bool is_whole = std::ranges::none_of(std::array{"C1", "C2", "D0", "D1", "D2"}, has);
+  return is_whole ? StreamArgument::kFirst : StreamArgument::kNone;
 }
 
 bool reaches_outside(std::string_view name) { return lists(kOutside, name); }

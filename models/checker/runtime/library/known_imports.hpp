@@ -20,6 +20,10 @@ ImportEffect effect_of_import(std::string_view name);
 /// What such a function does through its second argument: kReadsObject, kWritesObject or, for nothing, kContained.
 ImportEffect effect_on_second_argument(std::string_view name);
 
+/// Which argument of such a function is a whole istream or ostream, whose state and buffer it uses.
+enum class StreamArgument : std::uint8_t { kNone, kFirst, kSecond };
+StreamArgument stream_argument_of(std::string_view name);
+
 /// For one that the C++ library imports: whether it brings in something from outside the process, or changes it.
 bool reaches_outside(std::string_view name);
 

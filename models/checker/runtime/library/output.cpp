@@ -47,7 +47,7 @@ std::string_view next_string_conversion(std::string_view& format) {
 // Reports the strings that a format reads.
 void read_format(const char* format, std::va_list arguments) {
   std::string_view unread(format, read_string(format));
-  if (unread.find('s') == std::string_view::npos) return;
+  if (unread.find_first_of("sSn") == std::string_view::npos) return;
   std::array<int, 64> types{};
   const std::size_t count = parse_printf_format(format, types.size(), types.data());
   if (count > types.size()) context::exceeds_limit("a format has more than 64 arguments");
@@ -65,9 +65,10 @@ void read_format(const char* format, std::va_list arguments) {
     }
     const char* const text = va_arg(rest, const char*);
     const auto starred = static_cast<int>(std::exchange(previous, address_of(text)));
+    if ((type & PA_FLAG_PTR) != 0 || type == PA_WSTRING) context::unmodelled("a format with %n or a wide string");
     if (type != PA_STRING) continue;
     const std::string_view details = next_string_conversion(unread);
-    if (details.find('$') != std::string_view::npos) context::unmodelled("a numbered %s");
+    if (details.find_first_of("$l") != std::string_view::npos) context::unmodelled("a numbered or wide %s");
     const std::size_t dot = details.find('.');
     const long precision = dot == std::string_view::npos ? -1
                            : details.ends_with('*')      ? starred
@@ -153,11 +154,11 @@ std::size_t write_items(const char* data, std::size_t size, std::size_t count, s
   std::string& text = take_stream(stream);
   context::read(data, size * count);
   text.append(data, size * count);
-  return count;
+  return size == 0 ? 0 : count;
 }
 
 int put_string(const char* text, std::FILE* stream) {
-  return static_cast<int>(write_items(text, std::strlen(text), 1, stream));
+  return static_cast<int>(write_items(text, read_string(text), 1, stream));
 }
 
 int put_line(const char* text) {
@@ -168,16 +169,24 @@ int put_line(const char* text) {
 
 int put_character(int character, std::FILE* stream) {
   take_stream(stream) += static_cast<char>(character);
-  return character;
+  return static_cast<unsigned char>(character);
 }
 
 int print_character(int character) { return put_character(character, stdout); }
 
-void print_error(const char* text) { put_string(text, stderr); }
+void print_error(const char* text) {
+  if (text != nullptr) put_string(text, stderr);
+}
 
 std::size_t write_to_descriptor(int descriptor, const char* data, std::size_t size) {
   std::FILE* const stream = descriptor == STDOUT_FILENO ? stdout : stderr;
   return write_items(data, 1, size, descriptor == fileno(stream) ? stream : nullptr);
+}
+
+bool synchronise_streams(bool synchronised) {
+  context::note_side_effect();
+  bool& unsynchronised = context::process_state().streams_are_unsynchronised;
+  return !std::exchange(unsynchronised, unsynchronised || !synchronised);  // As in libstdc++, there is no way back.
 }
 
 }  // namespace
@@ -204,9 +213,8 @@ void add_output(Interceptors& table) {
   table.event({"perror"}, print_error);
   table.event({"write"}, write_to_descriptor);
   // The standard streams are set up once, before the search, and always write through at once.
-  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb",
-               "_ZNSt3__18ios_base15sync_with_stdioEb"},
-              just_return<1>);
+  table.plain({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev"}, just_return<0>);
+  table.plain({"_ZNSt8ios_base15sync_with_stdioEb", "_ZNSt3__18ios_base15sync_with_stdioEb"}, synchronise_streams);
   table.plain({"fflush", "setvbuf", "setbuf"}, just_return<0>);
 }
 

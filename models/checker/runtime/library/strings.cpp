@@ -1,10 +1,12 @@
 // The C library's functions on memory and strings: the real ones, after the accesses that they make.
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/process/memory.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -23,6 +25,10 @@ void* fill_memory(void* to, int byte, std::size_t size) {
 int compare_memory(const void* a, const void* b, std::size_t size) {
   context::read(a, size);
   context::read(b, size);
+  const auto word = [](const void* bytes, std::size_t at) {
+    return static_cast<Address>(read_memory(address_of(bytes) + at, 8));
+  };
+  for (std::size_t at = 0; at + 8 <= size; at += 8) context::note_comparison(word(a, at), word(b, at));
   return std::memcmp(a, b, size);
 }
 
@@ -38,10 +44,53 @@ const char* find_byte(const char* text, int byte, std::size_t size) {
   return find_character(text, static_cast<char>(byte), size);
 }
 
+// A function of strings reads no further than it must to know its result.
+
 int compare_at_most(const char* a, const char* b, std::size_t most) {
-  read_at_most(a, most);
-  read_at_most(b, most);
+  std::size_t same = 0;
+  while (same < most && a[same] == b[same] && a[same] != '\0') ++same;
+  context::read(a, std::min(same + 1, most));
+  context::read(b, std::min(same + 1, most));
   return std::strncmp(a, b, most);
+}
+
+int compare_strings(const char* a, const char* b) { return compare_at_most(a, b, SIZE_MAX); }
+
+template <std::size_t (*kFunction)(const char*, const char*)>
+std::size_t measure_span(const char* text, const char* set) {
+  read_string(set);
+  const std::size_t length = kFunction(text, set);
+  context::read(text, length + 1);
+  return length;
+}
+
+const char* find_first(const char* text, int character) {
+  const char* found = std::strchr(text, character);
+  read_at_most(text, found != nullptr ? static_cast<std::size_t>(found - text) + 1 : SIZE_MAX);
+  return found;
+}
+
+const char* find_last(const char* text, int character) {
+  read_string(text);
+  return std::strrchr(text, character);
+}
+
+const char* find_string(const char* text, const char* part) {
+  const std::size_t length = read_string(part);
+  const char* found = std::strstr(text, part);
+  read_at_most(text, found != nullptr ? static_cast<std::size_t>(found - text) + length : SIZE_MAX);
+  return found;
+}
+
+// Where a number ends may take several characters to tell, as in "1e+x" and "infinit".
+void read_number(const char* text, const char* end) {
+  const char* last = end + (end == text ? std::strspn(text, " \t\n\v\f\r+-.") : 0);
+  if (*last != '\0' && std::strchr("eEpPxXiInN(", *last) != nullptr) {
+    while (std::isalnum(static_cast<unsigned char>(*last)) != 0 ||
+           (*last != '\0' && std::strchr("+-._(", *last) != nullptr))
+      ++last;
+  }
+  context::read(text, static_cast<std::size_t>(last - text) + 1);
 }
 
 char* copy_string(char* to, const char* from) {
@@ -60,27 +109,20 @@ char* append_string(char* to, const char* from) {
 }
 
 char* duplicate_string(const char* text) {
-  return copy_string(static_cast<char*>(context::allocate(std::strlen(text) + 1)), text);
-}
-
-template <class Result, Result (*kFunction)(const char*, const char*)>
-Result on_two_strings(const char* a, const char* b) {
-  read_string(a);
-  read_string(b);
-  return kFunction(a, b);
-}
-
-template <const char* (*kFunction)(const char*, int)>
-const char* find_in_string(const char* text, int character) {
-  read_string(text);
-  return kFunction(text, character);
+  auto* const copy = static_cast<char*>(allocate_for_program(read_string(text) + 1));
+  return copy != nullptr ? copy_string(copy, text) : nullptr;
 }
 
 template <auto kFunction, class... Rest>
 auto parse_number(const char* text, char** end, Rest... rest) {
-  read_string(text);
-  if (end != nullptr) context::write(end, sizeof *end);
-  return kFunction(text, end, rest...);
+  char* stop = const_cast<char*>(text);
+  const auto number = kFunction(text, &stop, rest...);
+  read_number(text, stop);
+  if (end != nullptr) {
+    context::write(end, sizeof *end);
+    *end = stop;
+  }
+  return number;
 }
 
 long parse_decimal(const char* text) { return parse_number<std::strtol>(text, nullptr, 10); }
@@ -114,6 +156,7 @@ void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*com
     return sign != 0 ? sign < 0 : a < b;
   });
   for (std::size_t i = 0; i < count; ++i) std::memcpy(items + i * size, order[i], size);
+  context::deallocate(order);
 }
 
 }  // namespace
@@ -147,17 +190,17 @@ void add_strings(Interceptors& table) {
   table.plain({"wmemchr"}, find_character<wchar_t>);
   table.plain({"strlen"}, read_string);
   table.plain({"strnlen"}, read_at_most);
-  table.plain({"strcmp"}, on_two_strings<int, std::strcmp>);
-  table.plain({"strstr"}, on_two_strings<const char*, std::strstr>);
-  table.plain({"strspn"}, on_two_strings<std::size_t, std::strspn>);
-  table.plain({"strcspn"}, on_two_strings<std::size_t, std::strcspn>);
+  table.plain({"strcmp"}, compare_strings);
+  table.plain({"strstr"}, find_string);
+  table.plain({"strspn"}, measure_span<std::strspn>);
+  table.plain({"strcspn"}, measure_span<std::strcspn>);
   table.plain({"strncmp"}, compare_at_most);
   table.plain({"strcpy"}, copy_string);
   table.plain({"strncpy"}, copy_at_most);
   table.plain({"strcat"}, append_string);
-  table.plain({"strdup"}, duplicate_string);
-  table.plain({"strchr"}, find_in_string<std::strchr>);
-  table.plain({"strrchr"}, find_in_string<std::strrchr>);
+  table.event({"strdup"}, duplicate_string);
+  table.plain({"strchr"}, find_first);
+  table.plain({"strrchr"}, find_last);
   table.plain({"strtol", "strtoll"}, parse_number<std::strtol, int>);
   table.plain({"strtoul", "strtoull"}, parse_number<std::strtoul, int>);
   table.plain({"strtod"}, parse_number<std::strtod>);

@@ -6,7 +6,9 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "models/checker/abi/trace.hpp"
 #include "models/checker/engine/action.hpp"
@@ -24,8 +26,13 @@ void* allocate(std::size_t size, std::size_t alignment = 16);
 void deallocate(void* block);
 /// Zero for an address that `allocate` did not return.
 std::size_t allocated_size(const void* block);
+/// The program learns that two values differ, or gets a number that depends on one. Each half may be an address or id.
+void note_comparison(Value one, Value other);
+void note_exposure(Address value);
 /// Whether a write there would outlast the execution, as one to an object that a test made before its check would.
 bool outlives_execution(const void* address);
+/// Whether the object there may have been made by a test, before its check began.
+bool predates_search(const void* address);
 
 // Events. `propose` starts the thread's next action, and one of the others waits until it has been performed. Other
 // threads may run meanwhile.
@@ -39,10 +46,20 @@ EventResult last_result();
 /// Puts a step in one order with all others on the same key, and returns how many came before. With kRelaxed that
 /// implies no synchronisation.
 std::uint64_t take_turn(const void* key, Order order);
+/// Whether any thread has taken the lock, and not given it back.
+bool is_held(const void* lock);
+/// The waits on a condition variable that need not have ended, as far as this thread can know.
+std::vector<Action> blocked_waits(const void* condition);
+/// Asked by a model before it performs events that it did not perform when replay tokens began. False only while a
+/// token is replayed that has none of those.
+bool takes_revised_steps();
 
 // Loops.
 /// Something happens that a loop cannot repeat unnoticed, and that cannot be undone.
 void note_side_effect();
+/// A loop's state includes the pending action, but no variable of an interceptor. One that keeps a value from one event
+/// to a later one must show it in the actions between, in an operand that they do not use.
+inline Value hidden_state(std::uint32_t value) { return Value{value} + 1; }
 /// The loop that the thread is in stands for a blocking wait.
 void note_library_wait();
 void note_waiter(const void* object);
@@ -60,8 +77,17 @@ LibraryState& process_state();
 Handle* handle_of(ThreadId thread);
 /// The child starts with the kSpawn event that names it.
 ThreadId make_child(const Handle& child);
+/// Its pthread_t, and the thread that now has one. The latter may not have been spawned.
+Address id_value_of(ThreadId thread);
+ThreadId holder_of(Address id_value);
+/// A later thread may have the id of this one, which has been joined, or is detached and about to finish.
+void give_up_id(ThreadId thread, bool at_finish);
+/// The threads that one which has finished made.
+std::span<const ThreadId> children_of(ThreadId thread);
 /// Ends the life of the thread's thread-local variables.
 void free_thread_locals();
+/// Ends the variables of frames that have been unwound.
+void end_frames(Range frames);
 
 // Findings.
 [[noreturn]] void fail(FaultKind kind, std::string_view message);

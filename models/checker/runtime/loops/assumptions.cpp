@@ -1,6 +1,10 @@
 #include "models/checker/runtime/loops/assumptions.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <vector>
+
+#include "models/checker/engine/graph.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -60,9 +64,37 @@ void SearchAssumptions::ask_for_rounds(Address address, int count) {
   check(entry);
 }
 
+bool SearchAssumptions::ask_for_reuse(const Reuse& reuse) {
+  const bool fits = reuses.add(reuse) != kMaxReuses;
+  if (fits) refuted_ = true;
+  return fits;
+}
+
+ThreadId SearchAssumptions::thread_numbered(ThreadId number) const {
+  ThreadId thread = number;
+  while (number_of(thread) != number) thread = number_of(thread);
+  return thread;
+}
+
+void SearchAssumptions::note_ordered_ids(ThreadSet ids) {
+  if ((ordered_ids_.load(std::memory_order_relaxed) & ids) == ids) return;
+  ordered_ids_ |= ids;
+  refuted_ = true;
+}
+
+bool SearchAssumptions::next_order_of_ids() {
+  std::vector<ThreadId> numbers;
+  for_each_thread(ordered_ids_, [&](ThreadId thread) { numbers.push_back(number_of(thread)); });
+  const bool is_new = std::ranges::next_permutation(numbers).found;
+  auto number = numbers.begin();
+  for_each_thread(ordered_ids_, [&](ThreadId thread) { set_number(thread, *number++); });
+  return is_new;
+}
+
 void SearchAssumptions::drop_refuted() {
   start_again = false;
   if (!refuted_.exchange(false)) return;
+  renumbered_ = {};
   for (std::atomic<std::uint32_t>& known : evidence_) {
     if (is_refuted(known.load(std::memory_order_relaxed))) known |= kSuspect;
   }

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "models/checker/runtime/execution/identity.hpp"
 #include "models/checker/runtime/process/layout.hpp"
 #include "models/checker/runtime/process/shared_list.hpp"
 
@@ -44,6 +45,8 @@ class SearchAssumptions {
  public:
   static constexpr std::size_t kMaxMixedSizeWords = 4096;
   static constexpr std::size_t kMaxBoundedLoops = 256;
+  static constexpr std::size_t kMaxReuses = 64;
+  static constexpr int kMaxOrderedIds = 5;
 
   struct Lineage {
     ThreadId parent;
@@ -64,6 +67,21 @@ class SearchAssumptions {
   /// How many idle rounds on this address to keep: waits could use up a notify_one, and locks could fail a try_lock.
   int rounds_to_keep(Address address) { return waits(address).kept; }
 
+  /// False if the list is full.
+  bool ask_for_reuse(const Reuse& reuse);
+
+  /// A thread's id is made from its number, which is its ThreadId until the program compares ids by their order. The
+  /// search is then run once for each way of sharing the numbers among the threads that were compared.
+  [[nodiscard]] ThreadId number_of(ThreadId thread) const {
+    return static_cast<ThreadId>(thread ^ renumbered_[thread]);
+  }
+  [[nodiscard]] ThreadId thread_numbered(ThreadId number) const;
+  void set_number(ThreadId thread, ThreadId number) { renumbered_[thread] = static_cast<ThreadId>(thread ^ number); }
+  void note_ordered_ids(ThreadSet ids);
+  [[nodiscard]] ThreadSet ordered_ids() const { return ordered_ids_; }
+  /// False once every order has had its turn. No worker may be running.
+  bool next_order_of_ids();
+
   /// Whether the evidence so far refutes an assumption of this pass.
   [[nodiscard]] bool refuted() const { return refuted_.load(std::memory_order_relaxed); }
   /// Gives up the refuted assumptions. No worker may be running.
@@ -71,8 +89,7 @@ class SearchAssumptions {
 
   /// Makes all workers abandon the pass, which cannot go on as it began.
   std::atomic<bool> start_again;
-  /// A freed address was compared with, and the allocator would have handed it out again.
-  std::atomic<bool> reuse_matters;
+  SharedList<Reuse, kMaxReuses> reuses;
   SharedList<MixedSizeWord, kMaxMixedSizeWords> mixed_size_words;
   SharedList<Address, kMaxBoundedLoops> bounded_loops;
   /// Thread i + 1 is at index i.
@@ -94,6 +111,8 @@ class SearchAssumptions {
   void check(const Waits& entry);
 
   std::atomic<bool> refuted_;
+  std::atomic<ThreadSet> ordered_ids_;
+  std::array<ThreadId, kMaxThreads> renumbered_;  // Each ThreadId XOR its number.
   std::array<Waits, 251> waits_;
   std::array<std::atomic<std::uint32_t>, 1U << 18U> evidence_;
 };

@@ -3,8 +3,9 @@
 //   while (!done.load(relaxed)) use(progress);  // reads `progress` only in rounds that are idle
 //
 // Soundness: an access may be dropped if it adds no race, because the thread has made one like it that some execution
-// has alone; or if no other thread can know its block; or, by assumption, if no execution has a conflicting access to
-// those bytes. The assumption is recorded as evidence, and `is_refuted` in assumptions.cpp says what contradicts it.
+// has alone; or if no other thread is running, or can know its block; or, by assumption, if no execution has a
+// conflicting access to those bytes. The assumption is recorded as evidence, and `is_refuted` in assumptions.cpp says
+// what contradicts it.
 #include <algorithm>
 
 #include "models/checker/runtime/loops/rounds.hpp"
@@ -57,6 +58,7 @@ class Precedents {
 }  // namespace
 
 bool may_drop_accesses(Thread& thread, int start, bool retractable) {
+  if (!runtime.state.threads.are_concurrent()) return true;
   const std::span<const LoggedAccess> dropped = thread.window.accesses_since(thread.window.snapshot(start));
   Precedents precedents(thread, start);
   const auto is_private = [&](const LoggedAccess& access) {

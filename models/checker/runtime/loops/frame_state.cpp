@@ -76,6 +76,15 @@ bool FrameState::is_as_in(std::span<const std::byte> old_stack) const {
   });
 }
 
+bool FrameState::for_each_live_part(const std::function<void(Range)>& visit) const {
+  return all_records([&](const FrameRecord& record) {
+    for (const FramePart& part : record.call->parts()) {
+      if (part.kind != FramePart::Kind::kOverwritten) visit(bytes_of(record, part));
+    }
+    return true;
+  });
+}
+
 bool FrameState::is_dead(Range bytes) const {
   const FrameRecord* record = record_at(caller_.frame, live_.begin);
   return record != nullptr && std::ranges::any_of(record->call->parts(), [&](const FramePart& part) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "models/checker/runtime/process/stubs.hpp"
@@ -24,6 +25,9 @@ class FrameState {
 
   /// Whether the thread is certain to overwrite these bytes before it reads anything.
   [[nodiscard]] bool is_dead(Range bytes) const;
+
+  /// Visits the bytes of each live value and variable. False if some frame keeps no record.
+  bool for_each_live_part(const std::function<void(Range)>& visit) const;
 
  private:
   template <class Body>

@@ -13,6 +13,8 @@
 // evidence of each, and then keeps as many rounds as were needed. The oracle is the enumerator in
 // models/oracles/checker, which unrolls loops.
 #include <algorithm>
+#include <bit>
+#include <unordered_map>
 
 #include "models/checker/runtime/loops/rounds.hpp"
 #include "models/checker/runtime/loops/thread_snapshots.hpp"
@@ -72,11 +74,19 @@ bool memory_is_unchanged(const Thread& thread, const ThreadSnapshot& snapshot) {
   });
 }
 
+// Whether a store leaves readers nothing that they could not have from the write before it: that is the thread's own,
+// has the same value, and synchronises with them no more than this does.
+bool repeats_last_write(const Graph& graph, const Event& store) {
+  const EventId last = own_last_write(graph, store);
+  return last != kNoEvent && graph[last].mo_index + 1 == store.mo_index && graph[last].value == store.value &&
+         graph[last].released.within(store.released, graph.width()) &&
+         (graph[last].order != Order::kSeqCst || store.order == Order::kSeqCst);
+}
+
 // A lone store that opens the round is about to be repeated. Any other must itself be a repeat.
 bool may_drop_store(Thread& thread, const Event& store, bool opens_alone) {
-  const Graph& graph = runtime.scheduler.graph();
-  const EventId last = own_last_write(graph, store);
-  if (!opens_alone && (last == kNoEvent || graph[last].value != store.value)) return false;
+  if (!opens_alone && !repeats_last_write(runtime.scheduler.graph(), store)) return false;
+  if (!runtime.state.threads.are_concurrent()) return true;
   SearchAssumptions& assumptions = *runtime.options.assumptions;
   const Address address = runtime.state.locations.address(store.action);
   if (assumptions.is_suspect(address)) {
@@ -87,7 +97,32 @@ bool may_drop_store(Thread& thread, const Event& store, bool opens_alone) {
   return true;
 }
 
+// A thread is a function of what it has read, so this stands for its first `count` events in any execution.
+std::uint64_t history_of(const Thread& thread, int count) {
+  std::uint64_t hash = thread.id();
+  for (int index = 0; index < count; ++index) {
+    const Event& event = event_of(thread, index);
+    const Value seen = event.reads() ? runtime.scheduler.graph().value_read(event) : 0;
+    for (const Value word : {seen, seen >> 64U, Value{event.decision.variant}}) {
+      hash = std::rotl((hash ^ static_cast<std::uint64_t>(word)) * 0x9e3779b97f4a7c15U, 29) + 1;
+    }
+  }
+  return hash;
+}
+
+// Where each began, by its thread's history up to its end.
+std::unordered_map<std::uint64_t, int> kept_rounds;
+
 }  // namespace
+
+bool is_in_kept_round(const Graph& graph, const Event& event) {
+  const Thread& thread = runtime.state.threads[event.thread];
+  for (int end = event.index + 1; !kept_rounds.empty() && end <= std::ssize(graph.events_of(event.thread)); ++end) {
+    const auto round = kept_rounds.find(history_of(thread, end));
+    if (round != kept_rounds.end() && round->second <= event.index) return true;
+  }
+  return false;
+}
 
 Round needless_wake(const Thread& thread) {
   const bool is_kept = must_keep_wake(thread, runtime.scheduler.pending_action(thread).location, 1);
@@ -119,7 +154,10 @@ Round idle_round(Thread& thread, int start) {
     const Event& event = event_of(thread, index);
     const bool locks = event.writes && event.action.internal;
     if (event.kind() == Kind::kWait && must_keep_wake(thread, event.action.location, 0)) return {};
-    if (locks && must_keep_lock(thread, event)) return {};
+    if (locks && must_keep_lock(thread, event)) {
+      kept_rounds[history_of(thread, thread.performed())] = start;
+      return {};
+    }
     if (locks || event.kind() > Kind::kFence) round.retractable = false;
     if (event.kind() == Kind::kStore && !locks && !may_drop_store(thread, event, index == start && writes == 1))
       return {};

@@ -13,6 +13,7 @@
 namespace fencepost::checker {
 
 struct ThreadSnapshotHead {
+  int error_number = 0;  ///< The library sets errno unannounced.
   Activity activity;
   Action action;
   void* stack_pointer = nullptr;  ///< The suspended fiber's.
@@ -89,10 +90,10 @@ class LoopWindow : public LoopWindowBounds {
 
   /// `end` is the number of events that the thread has performed.
   void transfer(auto& archive, int end) {
-    archive.values(static_cast<LoopWindowBounds&>(*this));
+    archive.base(static_cast<LoopWindowBounds&>(*this));
     archive.items(accesses);
     for (int index = oldest(); watched && index < end; ++index) {
-      archive.values(static_cast<ThreadSnapshotHead&>(snapshot(index)));
+      archive.base(static_cast<ThreadSnapshotHead&>(snapshot(index)));
       archive.items(snapshot(index).stack);
     }
   }

@@ -49,7 +49,9 @@ RoundStarts possible_round_starts(const Thread& thread) {
   return {earlier, opening_load(thread, earlier)};
 }
 
-Round find_round(Thread& thread, const RoundStarts& starts) {
+namespace {
+
+Round droppable_round(Thread& thread, const RoundStarts& starts) {
   if (thread.sleeps_at_once) return needless_wake(thread);
   LoopWindow& window = thread.window;
   if (!window.watched) return {};
@@ -63,6 +65,14 @@ Round find_round(Thread& thread, const RoundStarts& starts) {
     ++tries;
   }
   return starts.superseded >= window.oldest() ? superseded_round(thread, starts.superseded) : Round{};
+}
+
+}  // namespace
+
+Round find_round(Thread& thread, const RoundStarts& starts) {
+  const Round round = droppable_round(thread, starts);
+  if (round.type != Round::kNone) runtime.options.reuses.note_dropped_round(thread, round.length);
+  return round;
 }
 
 }  // namespace fencepost::checker

@@ -65,6 +65,8 @@ Round find_round(Thread& thread, const RoundStarts& starts);
 // In idle_rounds.cpp.
 /// The round from the event `start` on, if it is idle.
 Round idle_round(Thread& thread, int start);
+/// Whether the event is in a round that was idle, and was kept only for the sake of another thread.
+bool is_in_kept_round(const Graph& graph, const Event& event);
 /// For a thread whose pending kWake could only lead it back to its wait.
 Round needless_wake(const Thread& thread);
 

@@ -17,11 +17,6 @@
 namespace fencepost::checker {
 namespace {
 
-bool is_no_stronger(Order order, Order than) {
-  return order == Order::kSeqCst ? than == Order::kSeqCst
-                                 : (!acquires(order) || acquires(than)) && (!releases(order) || releases(than));
-}
-
 // Gives a rewound thread the values of the events from `index` up to `end`. Returns whether it asked for just those.
 bool run_on_later_values(Thread& thread, int index, int end) {
   runtime.options.what_if = true;

@@ -32,6 +32,7 @@ void begin_watching(Thread& thread) {
 void copy_state(const Thread& thread, ThreadSnapshot& snapshot) {
   snapshot.activity = thread;
   snapshot.action = runtime.scheduler.pending_action(thread);
+  snapshot.error_number = thread.fiber.error_number();
   snapshot.stack_pointer = thread.fiber.context;
   snapshot.stack.assign(static_cast<std::byte*>(snapshot.stack_pointer), pointer_to(layout::stack(thread.id()).end));
   snapshot.accesses = thread.window.accesses.size();
@@ -64,6 +65,7 @@ void rewind(Thread& thread, const ThreadSnapshot& snapshot) {
   std::memcpy(snapshot.stack_pointer, snapshot.stack.data(), snapshot.stack.size());
   static_cast<Activity&>(thread) = snapshot.activity;
   thread.fiber.context = snapshot.stack_pointer;
+  thread.fiber.error_number() = snapshot.error_number;
   thread.fiber.innermost_frame() = thread.caller.frame;
   runtime.scheduler.pending_action(thread) = snapshot.action;
 }
@@ -87,7 +89,7 @@ std::uint64_t state_fingerprint(const Thread& thread) {
 }
 
 bool is_in_state(const Thread& thread, const ThreadSnapshot& snapshot) {
-  return thread.caller == snapshot.activity.caller &&
+  return thread.caller == snapshot.activity.caller && thread.fiber.error_number() == snapshot.error_number &&
          same_request(runtime.scheduler.pending_action(thread), snapshot.action) &&
          frames_of(thread).is_as_in(snapshot.stack);
 }

@@ -3,9 +3,11 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
@@ -50,6 +52,7 @@ void Fiber::map(ThreadId thread) {
   void* const wanted = pointer_to(memory.begin);
   require(mmap(wanted, memory.size(), PROT_READ | PROT_WRITE, kFlags, -1, 0) == wanted, "fencepost: mmap");
   madvise(wanted, memory.size(), MADV_NOHUGEPAGE);
+  stack_floor_ = memory.begin;
   if (real_thread_pointer_ == 0) {
     real_thread_pointer_ = active_thread_pointer_ = thread_pointer();
     errno_offset_ = address_of(&errno) - real_thread_pointer_;
@@ -61,8 +64,19 @@ void Fiber::map(ThreadId thread) {
   use_thread_pointer(active);
 }
 
-void Fiber::reset(ThreadId thread, void (*body)()) {
+void Fiber::limit_stack(ThreadId thread, std::size_t size) {
+  static const auto kPageSize = static_cast<Address>(getpagesize());
+  const Range stack = layout::stack(thread);
+  const Address floor = (stack.end - std::min(size, stack.size())) & ~(kPageSize - 1);
+  const Address old = std::exchange(stack_floor_, floor);
+  if (floor < old)
+    require(mprotect(pointer_to(floor), old - floor, PROT_READ | PROT_WRITE) == 0, "fencepost: mprotect");
+  if (floor > old) require(mprotect(pointer_to(old), floor - old, PROT_NONE) == 0, "fencepost: mprotect");
+}
+
+void Fiber::reset(ThreadId thread, void (*body)(), std::size_t stack_size) {
   if (thread_pointer_ == 0) map(thread);
+  limit_stack(thread, stack_size);
   error_number() = 0;
   innermost_frame() = 0;
   for (const Module& module : program_modules()) {

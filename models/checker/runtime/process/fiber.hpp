@@ -14,7 +14,11 @@ class Fiber {
   using Context = boost::context::detail::fcontext_t;
 
   /// Readies the fiber to run `body`, with fresh thread-local storage.
-  void reset(ThreadId thread, void (*body)());
+  void reset(ThreadId thread, void (*body)(), std::size_t stack_size);
+
+  /// Lets the stack grow to this size, or to the most that it may be.
+  void limit_stack(ThreadId thread, std::size_t size);
+  [[nodiscard]] Address stack_floor() const { return stack_floor_; }
 
   /// Leaves the running fiber, which must be this one, for another.
   void switch_to(Fiber& next) {
@@ -31,6 +35,7 @@ class Fiber {
     return {begin, begin + module.thread_local_size};
   }
 
+  [[nodiscard]] int& error_number() const { return *pointer_to<int>(thread_pointer_ + errno_offset_); }
   [[nodiscard]] FrameLink& innermost_frame() const { return *pointer_to<FrameLink>(thread_pointer_ + frame_offset_); }
 
   /// What `reset` starts afresh.
@@ -50,11 +55,11 @@ class Fiber {
     if (pointer != active_thread_pointer_) set_thread_pointer(active_thread_pointer_ = pointer);
   }
 
-  [[nodiscard]] int& error_number() const { return *pointer_to<int>(thread_pointer_ + errno_offset_); }
   void map(ThreadId thread);
 
   // The scheduler's own fiber has none, and runs with whichever was used last.
   Address thread_pointer_ = 0;
+  Address stack_floor_ = 0;
   static inline Address active_thread_pointer_ = 0;
   static inline Address real_thread_pointer_ = 0;
   static inline Address errno_offset_ = 0;

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "models/checker/engine/terms.hpp"
+#include "models/checker/abi/hooks.hpp"
 
 namespace fencepost::checker {
 
 using Address = std::uintptr_t;
+
+/// A pointer may carry a tag in the others.
+inline constexpr Address kPointerBits = (Address{1} << 48U) - 1;
 
 template <class T>
 Address address_of(const volatile T* pointer) {
@@ -32,7 +35,8 @@ namespace layout {
 
 inline constexpr Address kMegabyte = Address{1} << 20U;
 inline constexpr Address kRegionSize = 1024 * kMegabyte;
-inline constexpr Range kAll{Address{1} << 36U, (Address{1} << 36U) + kMaxThreads* kRegionSize};
+inline constexpr Range kAll{kThreadsMemory, kThreadsMemory + kMaxThreads* kRegionSize};
+static_assert(kAll.end <= 2 * kThreadsMemory);
 
 constexpr Address region(ThreadId thread) { return kAll.begin + thread * kRegionSize; }
 constexpr ThreadId owner(Address address) { return static_cast<ThreadId>((address - kAll.begin) / kRegionSize); }
@@ -40,17 +44,20 @@ constexpr ThreadId owner(Address address) { return static_cast<ThreadId>((addres
 /// Spreads the threads' hottest memory over the cache's sets.
 constexpr Address stagger(ThreadId thread) { return Address{thread} * 1344; }
 
-/// Left unmapped, so that a stack overflow faults.
-constexpr Range guard(ThreadId thread) { return {region(thread), region(thread) + 64 * kMegabyte}; }
+inline constexpr Address kUsualStackSize = 8 * kMegabyte;
+
+/// The most that a stack may be. What lies below the size that its thread was given is protected, and so faults.
 constexpr Range stack(ThreadId thread) {
-  return {guard(thread).end, guard(thread).end + 8 * kMegabyte + stagger(thread)};
+  return {region(thread) + kMegabyte, region(thread) + 72 * kMegabyte + stagger(thread)};
 }
 constexpr Range thread_locals(ThreadId thread) {
-  return {guard(thread).end + 9 * kMegabyte, guard(thread).end + 40 * kMegabyte + stagger(thread)};
+  return {region(thread) + 73 * kMegabyte, region(thread) + 104 * kMegabyte + stagger(thread)};
 }
+inline constexpr Address kHeapOffset = 128 * kMegabyte;
 constexpr Range heap(ThreadId thread) {
-  return {guard(thread).end + 64 * kMegabyte + stagger(thread), region(thread) + kRegionSize};
+  return {region(thread) + kHeapOffset + stagger(thread) + 64, region(thread) + kRegionSize};
 }
+constexpr bool is_in_a_heap(Address address) { return kAll.contains(address) && address % kRegionSize >= kHeapOffset; }
 
 }  // namespace layout
 }  // namespace fencepost::checker

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -36,6 +37,11 @@ struct Module {
 /// The executable comes first.
 const std::vector<Module>& program_modules();
 inline const Module& executable() { return program_modules().front(); }
+
+inline bool is_in_cxx_library(Address address) {
+  return std::any_of(program_modules().begin() + 1, program_modules().end(),
+                     [&](const Module& library) { return library.image.contains(address); });
+}
 
 /// All the rest, such as the runtime and the C library.
 std::vector<Module> other_modules();

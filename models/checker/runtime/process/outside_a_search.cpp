@@ -1,8 +1,11 @@
 // What the hooks do when no search is running, as in a test program's own main. A search diverts the calls elsewhere.
 #include <sched.h>
 
+#include <array>
 #include <atomic>
+#include <cstdarg>
 #include <mutex>
+#include <tuple>
 
 #include "models/checker/abi/hooks.hpp"
 #include "models/checker/runtime/execution/nanoseconds.hpp"
@@ -45,6 +48,14 @@ FENCEPOST_EXPORT void __fencepost_write4(void* /*at*/) {}
 FENCEPOST_EXPORT void __fencepost_write8(void* /*at*/) {}
 FENCEPOST_EXPORT void __fencepost_write(void* /*at*/, std::size_t /*size*/) {}
 FENCEPOST_EXPORT void __fencepost_write_vptr(void* /*at*/, const void* /*table*/) {}
+FENCEPOST_EXPORT void __fencepost_check_index(const void* /*base*/, const void* /*at*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_out_of_bounds() {}
+FENCEPOST_EXPORT void __fencepost_begin_variable(void* /*at*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_end_variable(void* /*at*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_compare(std::uint64_t /*one*/, std::uint64_t /*other*/, int /*by_order*/) {}
+FENCEPOST_EXPORT void __fencepost_expose(const void* /*pointer*/) {}
+FENCEPOST_EXPORT void __fencepost_indirect_call(const void* /*target*/, const void* /*object*/) {}
+FENCEPOST_EXPORT void __fencepost_standard_lock(const void* /*mutex*/, int /*must_not_hold*/) {}
 FENCEPOST_EXPORT void __fencepost_unmodelled(const char* /*what*/) {}
 FENCEPOST_EXPORT std::uint8_t __fencepost_input(std::uint8_t /*index*/) { return 0; }
 
@@ -92,7 +103,7 @@ FENCEPOST_EXPORT void __fencepost_wait_in_library() { sched_yield(); }
 FENCEPOST_EXPORT int __fencepost_semaphore_try_acquire(void* count) {
   return static_cast<int>(perform_natively(count, sizeof(int), {.kind = Kind::kUpdate, .op = Op::kTakePermit}) != 0);
 }
-FENCEPOST_EXPORT void __fencepost_semaphore_acquire(void* count) {
+FENCEPOST_EXPORT void __fencepost_semaphore_acquire(void* count, SemaphoreCode /*code*/) {
   while (__fencepost_semaphore_try_acquire(count) == 0) sched_yield();
 }
 FENCEPOST_EXPORT int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, double nanoseconds) {
@@ -102,12 +113,22 @@ FENCEPOST_EXPORT int __fencepost_semaphore_try_acquire_until(void* count, TimeOr
   }
   return 1;
 }
-FENCEPOST_EXPORT void __fencepost_semaphore_release(void* count, std::ptrdiff_t permits) {
+FENCEPOST_EXPORT void __fencepost_semaphore_release(void* count, std::ptrdiff_t permits, std::ptrdiff_t /*most*/,
+                                                    SemaphoreCode /*code*/) {
   perform_natively(count, sizeof(int), {.operand = static_cast<Value>(permits), .kind = Kind::kUpdate, .op = Op::kAdd});
 }
 
 FENCEPOST_EXPORT std::int64_t __fencepost_wait_begins(TimeOrigin clock) { return real_time(clock); }
 FENCEPOST_EXPORT std::int64_t __fencepost_wait_looks(TimeOrigin clock) { return real_time(clock); }
+
+FENCEPOST_EXPORT long __fencepost_syscall_for_effect(long number, ...) {
+  std::va_list rest;
+  va_start(rest, number);
+  std::array<long, 6> words{};
+  for (long& word : words) word = va_arg(rest, long);
+  va_end(rest);
+  return std::apply([&](auto... each) { return syscall(number, each...); }, words);
+}
 
 FENCEPOST_EXPORT void __fencepost_at_thread_end(void (*function)(void*), void* argument) {
   __cxa_thread_atexit_impl(function, argument, &native_atomics);

@@ -16,6 +16,21 @@ namespace {
 constexpr suseconds_t kWatchdogTick = 10'000;
 constexpr int kTicksOfEndlessLoop = 100;
 
+// Frames are larger here than in an ordinary build, so a stack overflows only when it is far past its size.
+void on_full_stack(Address address) {
+  constexpr std::size_t kRoomForRuntime = std::size_t{64} << 10U;
+  Thread& thread = running_thread();
+  const Range stack = layout::stack(thread.id());
+  const std::size_t surely_too_much = 2 * std::min(thread.handle.stack_size, stack.size()) + kRoomForRuntime;
+  if (stack.end - address > surely_too_much || runtime.options.what_if) {
+    runtime.halts.fail(FaultKind::kCrash, "stack overflow");
+  }
+  if (!stack.contains(address)) runtime.halts.give_up(Incompleteness::Cause::kLimit, "a stack grows past 70 MB");
+  thread.fiber.limit_stack(thread.id(), surely_too_much);
+  runtime.halts.note_incomplete(Incompleteness::Cause::kUnmodelled,
+                                "a stack that is about full: whether it overflows depends on the compiler");
+}
+
 void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   const Address address = address_of(info->si_addr);
   if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && runtime.state.globals.save_page(address)) return;
@@ -23,10 +38,12 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
     std::signal(signal, SIG_DFL);
     raise(signal);
   }
+  const Thread& thread = running_thread();
+  if (signal == SIGSEGV && Range{layout::region(thread.id()), thread.fiber.stack_floor()}.contains(address)) {
+    return on_full_stack(address);
+  }
   std::string message = strsignal(signal);
-  if (signal == SIGSEGV && layout::guard(running_thread().id()).contains(address)) {
-    message = "stack overflow";
-  } else if (signal == SIGSEGV && info->si_code != SI_KERNEL && address < static_cast<Address>(getpagesize())) {
+  if (signal == SIGSEGV && info->si_code != SI_KERNEL && address < static_cast<Address>(getpagesize())) {
     message = "null pointer dereference";
   } else if (signal == SIGILL || signal == SIGTRAP) {
     message = "trap or illegal instruction";

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "models/checker/runtime/process/system.hpp"
+#include "models/checker/runtime/search/leaks.hpp"
 #include "models/checker/runtime/search/tracer.hpp"
 
 namespace fencepost::checker {
@@ -84,8 +85,9 @@ void Findings::report_fault(const Graph& graph, EventId count) {
 }
 
 void Findings::record_fault(const Graph& graph, EventId count) {
-  encode({runtime.options.reuses_memory, record(graph, count), runtime.options.input.part_read()}, assumptions_,
-         results_.schedule);
+  encode({runtime.options.reuses_memory, record(graph, count), runtime.options.input.part_read(),
+          runtime.state.library.took_revised_steps, runtime.options.reuses.choices()},
+         assumptions_, results_.schedule);
 }
 
 FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
@@ -95,17 +97,25 @@ FaultKind Findings::run_again(Graph& graph, const Recording& recording) {
   return fault_of(graph, run);
 }
 
+void run_as_recorded(const Recording& recording) {
+  runtime.options.reuses_memory = recording.reuses_memory;
+  runtime.options.takes_revised_steps = recording.takes_revised_steps;
+  runtime.options.reuses.choose_among(recording.reuses);
+  runtime.options.input.set(recording.input);
+}
+
 FaultKind fault_of(const Graph& graph, Run run) {
   if (run != Run::kEnded) return runtime.halts.halt().fault;
   const Ending::Type ending = classify(graph, runtime.scheduler).type;
+  if (ending == Ending::kComplete && runtime.options.settings->finds_leaks && find_leak() != nullptr)
+    return FaultKind::kLeak;
   if (ending == Ending::kDeadlock) return FaultKind::kDeadlock;
   return ending == Ending::kLivelock ? FaultKind::kLivelock : FaultKind::kNone;
 }
 
 void Findings::explain(const Recording& recording) {
   const auto graph = std::make_unique<Graph>(runtime.options.settings->old_release_sequences);
-  runtime.options.reuses_memory = recording.reuses_memory;
-  runtime.options.input.set(recording.input);
+  run_as_recorded(recording);
   runtime.scheduler.begin_pass();
   // A first run shows which accesses clash, so that the second can look out for them. A debugger sees only one.
   Halt clash;
@@ -120,6 +130,12 @@ void Findings::explain(const Recording& recording) {
   if (kind == FaultKind::kNone) return;
   tracer->write_trace(*graph, trace);
   trace.kind = kind;
+  if (const Block* leak = kind == FaultKind::kLeak ? find_leak() : nullptr) {
+    copy_text("nothing points to a block of " + std::to_string(leak->size) + " bytes", trace.message);
+    trace.thread = leak->made.thread;
+    trace.stack = tracer->allocation_of(leak->address);
+    trace.stuck_count = 0;
+  }
   if (runtime.halts.halt().fault != FaultKind::kNone) copy_text(runtime.halts.halt().message, trace.message);
   if (runtime.halts.halt().fault == FaultKind::kNone && runtime.options.settings->under_debugger) raise(SIGTRAP);
 }

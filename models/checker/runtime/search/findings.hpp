@@ -15,6 +15,9 @@ namespace fencepost::checker {
 /// The fault, if any, of the execution that the program has just run.
 FaultKind fault_of(const Graph& graph, Run run);
 
+/// Sets the options with which the recording was made.
+void run_as_recorded(const Recording& recording);
+
 class Findings {
  public:
   Findings(Channel& channel, const std::string& channel_path, SearchAssumptions& assumptions);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/checker/runtime/loops/rounds.hpp"
 #include "models/checker/runtime/search/dependencies.hpp"
 #include "models/checker/runtime/search/other_times.hpp"
 
@@ -40,29 +41,15 @@ bool has_dependency(const Graph& graph, const BufferedLoad& race) {
       others, [&](Value value) { return (value & read.bits()) != old && depends(graph, race, value & read.bits()); });
 }
 
-// Whether an attempt is a retry in a loop that takes other locks as well, as std::lock's does. Two such loops would
-// ask for ever more of each other's rounds.
-bool is_retry_with_locks(const Graph& graph, const Event& attempt) {
-  const std::vector<Address>& sites = runtime.state.threads[attempt.thread].sites;
-  bool has_locked = false;
-  for (EventId id = attempt.previous; id != kNoEvent; id = graph[id].previous) {
-    const Event& earlier = graph[id];
-    if (sites[static_cast<std::size_t>(earlier.index)] == sites[static_cast<std::size_t>(attempt.index)])
-      return has_locked && !earlier.writes;
-    if (earlier.writes && !earlier.action.internal) return false;
-    has_locked |= earlier.writes;
-  }
-  return false;
-}
-
 }  // namespace
 
-// A balanced lock pair is idle only as long as no try_lock fails on it.
+// A balanced lock pair is idle only as long as no try_lock fails on it. A failure that is itself in an idle round does
+// not count: two loops like that of std::lock would ask for ever more of each other's rounds.
 void Inspector::look_for_failed_attempts(const Graph& graph) {
   const auto is_real_failure = [&](const Event& attempt) {
     return attempt.reads() && !attempt.writes && attempt.action.internal && attempt.decision.source != kNoEvent &&
            graph[attempt.decision.source].thread != attempt.thread &&
-           !is_in_idle_round(graph, runtime.scheduler, attempt) && !is_retry_with_locks(graph, attempt);
+           !is_in_idle_round(graph, runtime.scheduler, attempt) && !is_in_kept_round(graph, attempt);
   };
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& attempt = graph[id];
@@ -97,24 +84,6 @@ void Inspector::note_contended_stores(const Graph& graph, EventId first) {
     const Location& location = graph.location(write.action.location);
     check(Graph::write_at(location, write.mo_index - 1), id);
     if (write.mo_index < std::ssize(location.writes)) check(id, Graph::write_at(location, write.mo_index + 1));
-  }
-}
-
-void Inspector::look_for_reuse(const Graph& graph) {
-  // A pointer may carry a tag in its top bits, or be either half of a pair.
-  const auto is_reusable = [](Value value) {
-    constexpr Address kPointerBits = (Address{1} << 48U) - 1;
-    return std::ranges::any_of(runtime.state.reusable, [&](const Range& block) {
-      return block.contains(static_cast<Address>(value) & kPointerBits) ||
-             block.contains(static_cast<Address>(value >> 64U) & kPointerBits);
-    });
-  };
-  for (EventId id = 0; id < graph.size(); ++id) {
-    const Event& event = graph[id];
-    if (event.reads() && (is_reusable(event.action.expected) || is_reusable(graph.value_read(event)))) {
-      assumptions_.reuse_matters = true;
-      return;
-    }
   }
 }
 
@@ -168,7 +137,11 @@ void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
   const std::vector<Delays> delays = is_timed ? untried_delays() : std::vector<Delays>{};
   note_contended_stores(graph, first);
   if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
-  if (!runtime.state.reusable.empty() && !assumptions_.reuse_matters) look_for_reuse(graph);
+  if (!runtime.options.reuses.learn_from(graph, assumptions_)) {
+    findings_.report_incomplete(Incompleteness::Cause::kLimit,
+                                "freed addresses or ids could be given out again in more than 64 ways that matter");
+    return findings_.end_search();
+  }
   if (could_be_complete && runtime.state.library.futex_wakes != 0 && depends_on_wake_counts(graph)) {
     return findings_.report_incomplete(Incompleteness::Cause::kUnmodelled,
                                        "the number of threads that a futex wake woke");

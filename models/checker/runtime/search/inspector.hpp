@@ -20,7 +20,6 @@ class Inspector {
  private:
   void note_contended_stores(const Graph& graph, EventId first);
   void look_for_failed_attempts(const Graph& graph);
-  void look_for_reuse(const Graph& graph);
   void look_for_load_buffering(const Graph& graph, EventId first);
   std::vector<Delays> untried_delays();
   bool is_new(std::uint64_t fingerprint);

@@ -3,7 +3,7 @@
 #include <bit>
 #include <memory>
 
-#include "models/checker/runtime/runtime.hpp"
+#include "models/checker/runtime/search/findings.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -26,8 +26,7 @@ std::optional<MixedSizeWord> word_shown_by(const RecordedStep& step, const Graph
 void relocate_mixed_size_words(const Recording& recording, SearchAssumptions& assumptions) {
   auto& words = assumptions.mixed_size_words;
   if (words.size() == 0) return;
-  runtime.options.reuses_memory = recording.reuses_memory;
-  runtime.options.input.set(recording.input);
+  run_as_recorded(recording);
   // Accesses of two sizes that overlap add their word by themselves, and ask to start again.
   const auto try_steps = [&] {
     const auto graph = std::make_unique<Graph>(runtime.options.settings->old_release_sequences);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace fencepost::checker {
 
@@ -11,7 +12,9 @@ void encode(const Recording& recording, const SearchAssumptions& assumptions, Sc
     for (; number >= 0x80; number >>= 7U) bytes.push_back(static_cast<std::uint8_t>(number | 0x80U));
     bytes.push_back(static_cast<std::uint8_t>(number));
   };
-  put((recording.reuses_memory ? 1U : 0U) | (recording.input.empty() ? 0U : 2U));
+  const bool has_choices = !recording.reuses.empty() || assumptions.ordered_ids() != 0;
+  put((recording.reuses_memory ? 1U : 0U) | (recording.input.empty() ? 0U : 2U) |
+      (recording.takes_revised_steps ? 4U : 0U) | (has_choices ? 8U : 0U));
   if (!recording.input.empty()) put(recording.input.size());
   for (const std::uint8_t byte : recording.input) put(byte);
   const std::vector threads(assumptions.threads.begin(), assumptions.threads.end());
@@ -20,6 +23,16 @@ void encode(const Recording& recording, const SearchAssumptions& assumptions, Sc
     put(parent);
     put(birth);
   }
+  if (has_choices) put(recording.reuses.size());
+  for (const Reuse& reuse : recording.reuses) {
+    for (const Identity identity : {reuse.given_up, reuse.taker}) {
+      put(identity.thread);
+      put(identity.block + 1U);
+    }
+    put(reuse.at_finish ? 1 : 0);
+  }
+  for (std::size_t thread = 0; has_choices && thread <= threads.size(); ++thread)
+    put(assumptions.number_of(static_cast<ThreadId>(thread)));
   const std::vector mixed_size_words(assumptions.mixed_size_words.begin(), assumptions.mixed_size_words.end());
   put(mixed_size_words.size());
   for (const auto& [address, size] : mixed_size_words) {
@@ -50,8 +63,8 @@ std::optional<Recording> decode(const Schedule& schedule, SearchAssumptions& ass
     malformed = true;
     return 0;
   };
-  const std::uint64_t flags = take(4);
-  Recording recording{(flags & 1U) != 0, {}};
+  const std::uint64_t flags = take(16);
+  Recording recording{(flags & 1U) != 0, {}, {}, (flags & 4U) != 0};
   if ((flags & 2U) != 0) recording.input.resize(take(kProgramInputBytes + 1));
   for (std::uint8_t& byte : recording.input) byte = static_cast<std::uint8_t>(take(256));
   const std::uint64_t threads = take(kMaxThreads) + 1;
@@ -59,6 +72,23 @@ std::optional<Recording> decode(const Schedule& schedule, SearchAssumptions& ass
     assumptions.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});
   }
   malformed |= assumptions.threads.size() + 1 < threads;  // One was listed twice.
+  if ((flags & 8U) != 0) {
+    const auto take_identity = [&] {
+      return Identity{static_cast<ThreadId>(take(threads)), static_cast<std::uint32_t>(take(1U << 28U)) - 1U};
+    };
+    recording.reuses.resize(take(SearchAssumptions::kMaxReuses + 1));
+    for (Reuse& reuse : recording.reuses) {
+      reuse = {take_identity(), take_identity(), take(2) != 0};
+      malformed |= (reuse.given_up.block == Identity::kThreadId) != (reuse.taker.block == Identity::kThreadId);
+    }
+    ThreadSet numbers = 0;
+    for (std::uint64_t thread = 0; thread < threads; ++thread) {
+      const auto number = static_cast<ThreadId>(take(threads));
+      assumptions.set_number(static_cast<ThreadId>(thread), number);
+      numbers |= only(number);
+    }
+    malformed |= std::cmp_not_equal(std::popcount(numbers), threads);
+  }
   for (std::uint64_t count = take(SearchAssumptions::kMaxMixedSizeWords + 1); count > 0 && !malformed; --count) {
     const MixedSizeWord word{take(~Address{0}), take(sizeof(Value) + 1)};
     malformed |= !std::has_single_bit(word.size);

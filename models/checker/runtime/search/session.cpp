@@ -1,5 +1,7 @@
 #include "models/checker/runtime/search/session.hpp"
 
+#include <bit>
+
 #include "models/checker/engine/explorer.hpp"
 #include "models/checker/runtime/library/imports.hpp"
 #include "models/checker/runtime/process/signals.hpp"
@@ -7,6 +9,7 @@
 #include "models/checker/runtime/search/coverage.hpp"
 #include "models/checker/runtime/search/fuzzer.hpp"
 #include "models/checker/runtime/search/inspector.hpp"
+#include "models/checker/runtime/search/leaks.hpp"
 #include "models/checker/runtime/search/mixed_size_words.hpp"
 #include "models/checker/runtime/search/sites.hpp"
 
@@ -49,6 +52,15 @@ bool Session::judge(Run run) {
     return false;
   }
   const Ending ending = run == Run::kEnded ? classify(*graph_, runtime.scheduler) : Ending{Ending::kBlocked};
+  if (ending.type == Ending::kComplete && settings_.finds_leaks && find_leak() != nullptr) {
+    if (have_all_functions_returned(*graph_)) {
+      findings_.report_fault(*graph_, graph_->size());
+      return false;
+    }
+    findings_.report_incomplete(
+        Incompleteness::Cause::kUnmodelled,
+        "a block is leaked, unless a variable of a function that has not returned points to it");
+  }
   if (ending.type == Ending::kComplete) {
     findings_.count_complete(runtime.state.library.output);
     return true;
@@ -84,6 +96,7 @@ bool Session::must_stop() {
 void Session::search_once() {
   constexpr unsigned kRunsBetweenEstimates = 256;
   graph_->truncate(0);
+  runtime.options.reuses.choose_among({assumptions_.reuses.begin(), assumptions_.reuses.end()});
   runtime.scheduler.begin_pass();
   channel_.results.progress = 0;
   Explorer explorer(runtime.scheduler, *graph_, settings_.model);
@@ -114,8 +127,10 @@ void Session::search() {
     if (assumptions_.start_again || assumptions_.refuted()) {
       assumptions_.drop_refuted();
       findings_.forget_pass();
-    } else if (assumptions_.reuse_matters && !runtime.options.reuses_memory) {
-      runtime.options.reuses_memory = true;
+    } else if (std::popcount(assumptions_.ordered_ids()) > SearchAssumptions::kMaxOrderedIds) {
+      return findings_.report_incomplete(Incompleteness::Cause::kLimit,
+                                         "the ids of more than five threads are compared by their order");
+    } else if (assumptions_.next_order_of_ids()) {
       findings_.keep_passes();
     } else {
       return;

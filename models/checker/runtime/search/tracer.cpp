@@ -136,10 +136,11 @@ void Tracer::accessed(Thread& thread, Address address, std::size_t size, AccessT
   const Shadow::Record& earlier = halt_.clash.earlier;
   const bool is_earlier = thread.id() == earlier.thread && thread.performed() == earlier.epoch &&
                           is_write(type) == is_write(earlier.type) && is_atomic(type) == is_atomic(earlier.type) &&
-                          (type == AccessType::kFree) == (earlier.type == AccessType::kFree);
+                          (type >= AccessType::kFree) == (earlier.type >= AccessType::kFree);
   if (!is_earlier && thread.id() != halt_.thread) return;
   Operation operation = is_write(type) ? Operation::kPlainWrite : Operation::kPlainRead;
   if (type == AccessType::kFree) operation = Operation::kFree;
+  if (type == AccessType::kEnded) operation = Operation::kEndVariable;
   if (is_atomic(type)) operation = thread.operation;
   // Of a long copy, only the part that clashes is named.
   if (size > sizeof(Value) && type != AccessType::kFree) {

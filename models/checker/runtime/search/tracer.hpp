@@ -30,6 +30,8 @@ class Tracer final : public Observer {
 
   [[nodiscard]] Step describe(const Graph& graph, EventId id) const;
 
+  [[nodiscard]] const CallStack& allocation_of(Address block) const { return allocations_.at(block); }
+
  private:
   struct Frame {
     Address pc;

@@ -23,18 +23,23 @@ auto ending_of(const Graph& graph) {
 }  // namespace
 
 bool depends_on_wake_counts(const Graph& graph) {
+  constexpr int kMostCombinations = 1024;
   WakeCounts& counts = runtime.options.wake_counts;
-  const int calls = runtime.state.library.futex_wakes;
-  const int last_chosen = calls == 1 ? WakeCounts::kEveryCall : calls - 1;
+  const std::size_t calls = runtime.state.library.futex_wakes;
   const auto usual = ending_of(graph);
-  bool differs = false;
-  for (int chosen = WakeCounts::kEveryCall; chosen <= last_chosen && !differs; ++chosen) {
-    counts.chosen = chosen;
-    for (counts.woken = 1; !differs; ++counts.woken) {
-      counts.could_be_more = false;
-      differs = !runtime.scheduler.replay(graph, graph.size()) || ending_of(graph) != usual;
-      if (!counts.could_be_more || std::cmp_greater_equal(counts.woken + 1, std::popcount(graph.spawned()))) break;
+  counts.chosen.assign(calls, 0);
+  counts.most.assign(calls, static_cast<std::uint32_t>(std::popcount(graph.spawned()) - 1));
+  // As an odometer does.
+  const auto advance = [&] {
+    for (std::size_t call = 0; call < calls; ++call) {
+      if (counts.chosen[call]++ < counts.most[call]) return true;
+      counts.chosen[call] = 0;
     }
+    return false;
+  };
+  bool differs = false;
+  for (int tried = 0; !differs && advance(); ++tried) {
+    differs = tried == kMostCombinations || !runtime.scheduler.replay(graph, graph.size()) || ending_of(graph) != usual;
   }
   counts = {};
   return differs;

@@ -1,31 +1,30 @@
 // A futex wake returns how many threads it woke. The search does not know that, since it matches notifications to
-// waiters only at the end. So a wake returns 0, and each execution is run again to see that no other count matters.
+// waiters only at the end. So a wake returns 0, and each execution is run again to see that no other counts matter.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "models/checker/engine/graph.hpp"
 
 namespace fencepost::checker {
 
 struct WakeCounts {
-  static constexpr int kEveryCall = -1;
-
   /// The result of the execution's wake with this number, of at most `asked` threads.
-  std::uint32_t of(int call, std::uint32_t asked) {
-    if (chosen != call && chosen != kEveryCall) return 0;
-    could_be_more |= asked > woken;
-    return std::min(asked, woken);
+  std::uint32_t of(std::size_t call, std::uint32_t asked) {
+    if (call >= chosen.size()) return 0;
+    most[call] = std::min(most[call], asked);
+    return chosen[call];
   }
 
-  int chosen = kEveryCall;
-  std::uint32_t woken = 0;  ///< By the chosen call.
-  bool could_be_more = false;
+  // For each wake whose result is used. Both are empty in the search itself.
+  std::vector<std::uint32_t> chosen;
+  std::vector<std::uint32_t> most;
 };
 
-/// Runs the execution that has just ended again, with each wake in turn, and all together, waking each possible number
-/// of threads. Returns whether it then takes another course or prints something else.
+/// Runs the execution that has just ended again, with every combination of counts. Returns whether one takes another
+/// course or prints something else, or there are too many to try.
 bool depends_on_wake_counts(const Graph& graph);
 
 }  // namespace fencepost::checker

@@ -324,3 +324,12 @@ CASE(atomic_of_an_odd_size, "inconclusive: size is not 1, 2, 4, 8 or 16") {
   static std::atomic<Triple> triple;
   triple = Triple{1, 2, 3};
 }
+
+CASE(output_after_the_streams_are_unsynchronised, "data-race") {
+  std::ios::sync_with_stdio(false);
+  together([] { std::cout << "one\n"; }, [] { std::cout << "two\n"; });
+}
+
+CASE(base_changed_during_output, "data-race") {
+  together([] { std::cout << std::hex; }, [] { std::cout << 255; });
+}

@@ -1,6 +1,10 @@
 // Where a loop keeps its state, and how long a round can be. Each fault needs a round that looks like the one before it
 // to anyone who overlooks that part of the state.
+#include <pthread.h>
+#include <semaphore.h>
+
 #include <alloca.h>
+#include <cerrno>
 
 #include <cstdarg>
 #include <cstdlib>
@@ -184,4 +188,57 @@ CASE(idle_update_races_with_a_plain_read, "data-race") {
         }
         assert(word == 0);
       });
+}
+
+CASE(store_repeated_after_another_thread_cleared_it, "assertion") {
+  std::atomic<int> waiting{0}, done{0};
+  waiting = 1;
+  together([&] { waiting = 0; });
+  const std::jthread finisher([&] { done = 1; });
+  while (done == 0) waiting = 1;
+  assert(waiting == 0);
+}
+
+// In C++20 the relaxed store ends the release sequence.
+CASE(store_repeated_with_a_weaker_order, "assertion") {
+  std::atomic<int> data{0}, ready{0}, seen{0};
+  together(
+      [&] {
+        data.store(1, kRelaxed);
+        ready.store(1, kRelease);
+        while (seen.load(kAcquire) == 0) ready.store(1, kRelaxed);
+      },
+      [&] {
+        while (ready.load(kAcquire) == 0) continue;
+        assert(data.load(kRelaxed) == 1);
+        seen.store(1, kRelease);
+      });
+}
+
+CASE(round_sets_errno, "assertion") {
+  sem_t semaphore;
+  sem_init(&semaphore, 0, 0);
+  const std::jthread poster([&] { sem_post(&semaphore); });
+  errno = 0;
+  while (sem_trywait(&semaphore) != 0) continue;
+  assert(errno == 0);
+}
+
+// The first attempt fails on this thread's own hold, and the second can fail only on a round of the poller's.
+CASE(counted_retry_fails_on_an_idle_round, "assertion") {
+  pthread_mutex_t outer = PTHREAD_MUTEX_INITIALIZER, inner = PTHREAD_MUTEX_INITIALIZER;
+  std::atomic<bool> stop{false};
+  pthread_mutex_lock(&inner);
+  const std::jthread poller([&] {
+    while (!stop) pthread_mutex_lock(&inner), pthread_mutex_unlock(&inner);
+  });
+  bool taken = false;
+  for (volatile int attempt = 0; attempt < 2 && !taken; attempt = attempt + 1) {
+    pthread_mutex_lock(&outer);
+    taken = pthread_mutex_trylock(&inner) == 0;
+    if (taken || attempt == 0) pthread_mutex_unlock(&inner);
+    pthread_mutex_unlock(&outer);
+  }
+  stop = true;
+  assert(taken);
 }

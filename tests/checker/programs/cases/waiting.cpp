@@ -254,7 +254,8 @@ void enter_with_permits(int permits) {
   };
   together(enter, enter, enter);
 }
-CASE(semaphore_as_lock, "verified") { enter_with_permits(1); }
+// Up to version 15, libstdc++ can sleep on a free permit: GCC bug 104928. With other libraries this is verified.
+CASE(semaphore_as_lock, "deadlock") { enter_with_permits(1); }
 CASE(semaphore_lets_two_in, "data-race") { enter_with_permits(2); }
 
 CASE(semaphore_times_out, "assertion") {

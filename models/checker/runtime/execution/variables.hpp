@@ -1,0 +1,16 @@
+// The lives of the stack variables whose addresses escape. The end of one is like a free, until its bytes are used
+// again.
+#pragma once
+
+#include "models/checker/runtime/execution/shadow.hpp"
+
+namespace fencepost::checker {
+
+void begin_variable(Address address, std::size_t size);
+void end_variable(Address address, std::size_t size);
+
+/// For an access of the running thread to bytes where it has ended a variable. Code that is not instrumented uses
+/// such bytes again without saying so.
+bool is_in_use_again(Address address, std::size_t size, AccessType type);
+
+}  // namespace fencepost::checker
