@@ -1,0 +1,44 @@
+"""Faults to plant in the checker. Each puts one expression in the place of another."""
+
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    name: str
+    catcher: str  # A file in programs/cases, or "scripts" for the oracles in library/.
+    file: str  # Under models/checker/runtime.
+    right: str
+    wrong: str
+
+
+LOCKS = "library/locks.cpp"
+LIVES = "library/object_life.cpp"
+REUSE = "execution/reuse.cpp"
+ROUNDS = "loops/idle_rounds.cpp"
+
+FAULTS = [
+    Fault("locked_lock_is_destroyed", "lives", LOCKS, "state_of(lock) != unlocked", "false"),
+    Fault("holder_may_try_again", "lives", LOCKS, "must_not_hold != 0", "false"),
+    Fault("readers_synchronise", "lives", "library/lock_words.hpp", "step.of_reader", "false"),
+    Fault("try_lock_waits", "scripts", "library/lock_words.hpp", "patience == Patience::kEndless", "true"),
+    Fault("bad_time_is_accepted", "lives", "library/lock_words.hpp", "is_valid_time(time)", "true"),
+    Fault("destroyed_lock_lives_on", "lives", LIVES, "state == kDestroyed", "false"),
+    Fault("fresh_memory_is_a_lock", "lives", LIVES, "state == kFreshOnHeap || state == kFreshOnStack", "false"),
+    Fault("second_initialisation_is_free", "lives", LIVES, "seal_of(object) == address_of(object)", "false"),
+    Fault("held_lock_is_initialised", "lives", LIVES, "context::is_held(object)", "false"),
+    Fault("waiters_are_forgotten", "lives", "library/conditions.cpp", "only_mutexes().contains(condition)", "false"),
+    Fault("any_mutex_will_do", "lives", "library/conditions.cpp", "wait.operand != address_of(mutex)", "false"),
+    Fault("held_mutex_may_end", "lives", "execution/heap.cpp", "lock.is_standard", "false"),
+    Fault("ended_variable_lives_on", "memory", "execution/variables.cpp", "type == AccessType::kEnded", "true"),
+    Fault("index_may_leave_block", "memory", "execution/access_hooks.cpp", "base <= block->bytes().end", "false"),
+    Fault("allocation_is_no_write", "memory", "execution/heap.cpp", "!would_be_replaced", "false"),
+    Fault("blocks_are_never_reused", "scripts", REUSE, "freed.could_hold(block.size)", "false"),
+    Fault("ids_are_never_reused", "scripts", REUSE, "identity.thread != 0", "false"),
+    Fault("ids_have_one_order", "memory", REUSE, "by_order && first->identity.block == Identity::kThreadId", "false"),
+    Fault("numbers_tell_nothing", "memory", REUSE, "is_exposed(one) && is_exposed(other)", "false"),
+    Fault("reuse_is_never_declined", "memory", REUSE, "knows_of_permit(reuse.given_up)", "false"),
+    Fault("contended_store_is_idle", "loops", ROUNDS, "assumptions.is_suspect(address)", "false"),
+    Fault("round_may_change_memory", "loops", ROUNDS, "!memory_is_unchanged(thread, snapshot)", "false"),
+    Fault("round_fails_no_try_lock", "loops", ROUNDS, "locks && must_keep_lock(thread, event)", "false"),
+    Fault("round_spends_no_notify", "waiting", ROUNDS, "kept > 0 && wakes <= kept", "false"),
+]
