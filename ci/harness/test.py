@@ -12,14 +12,17 @@ from .project import BUILD, command_line, components, progress
 
 def main() -> int:
     parser = command_line("test", __doc__)
-    parser.add_argument("--deep", action="store_true", help="run the deep tests too, one of which needs chromium")
+    parser.add_argument("--deep", action="store_true", help="run the deep tests and builds too; one needs chromium")
     options = parser.parse_args()
     jobs = options.jobs
-    tested = tested_presets()
+    tested = [each for each in tested_presets() if options.deep or each != preset("aarch64-tsan")]
     builds = {each: ["all"] for each in tested}
     # What those leave to one compiler is built, and not run, with the other. Scenarios are compiled by their tests.
     builds[preset("release")] += ["benchmarks", "fuzz_objects"]
-    builds[preset("clang")] = ["benchmarks", *{"checker"}.intersection(components())]
+    if options.deep:  # Otherwise clang-tidy gives Clang's warnings on these.
+        builds[preset("clang")] = ["benchmarks", *{"checker"}.intersection(components())]
+    elif preset("aarch64") in builds:
+        builds[preset("aarch64")] = [name for name in components() if name != "checker"]
 
     def build(each: Preset) -> bool:
         return each.configure() and each.build(builds[each], jobs)
@@ -31,7 +34,9 @@ def main() -> int:
         return 1
     progress("testing")
     # A surveyed scenario is verified by its component's `orders` test.
-    select = ["--label-exclude", "^surveyed$" if options.deep else "^(deep|surveyed)$"]
+    select = ["--label-exclude", "^surveyed$"]
+    if not options.deep:
+        select = ["--label-exclude", "^(deep|surveyed)$", "--exclude-regex", "^aarch64/checker[.]"]
     return subprocess.run([*Suite(BUILD / "test", tested).command(jobs), *select]).returncode
 
 

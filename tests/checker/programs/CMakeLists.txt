@@ -15,9 +15,12 @@ fencepost_test(checker tool released_tokens DEPENDS fencepost
 # libc++ 19 has std::jthread only as an experiment. Its shared_mutex counts readers in plain memory, which each round of
 # a loop that takes it changes, so that one case is inconclusive there.
 set(libcxx clang++-19 --flag=-stdlib=libc++ --flag=-fexperimental-library)
-fencepost_test(checker tool cases_libcxx DEPENDS fencepost COMMAND ${run} ${libcxx} ${cases}
-               "--instead=any_lock_with_a_condition=inconclusive: a loop was cut at a bound"
-               --instead=semaphore_as_lock=verified)
+set(instead "--instead=any_lock_with_a_condition=inconclusive: a loop was cut at a bound"
+            --instead=semaphore_as_lock=verified)
+set(library_cases ${cases})
+list(FILTER library_cases INCLUDE REGEX "/(library|memory|time|waiting)[.]cpp$")
+fencepost_test(checker tool cases_libcxx DEPENDS fencepost COMMAND ${run} ${libcxx} ${library_cases} ${instead})
+fencepost_test(checker tool cases_libcxx_long DEEP DEPENDS fencepost COMMAND ${run} ${libcxx} ${cases} ${instead})
 # Before C++20, libstdc++ keeps std::string in its shared library.
 fencepost_test(checker tool strings_cxx17 DEPENDS fencepost
                COMMAND ${run} g++ --flag=-std=c++17 "${CMAKE_CURRENT_SOURCE_DIR}/pairs/string_character.cpp")
