@@ -99,13 +99,15 @@ bool may_drop_store(Thread& thread, const Event& store, bool opens_alone) {
 
 // A thread is a function of what it has read, so this stands for its first `count` events in any execution.
 std::uint64_t history_of(const Thread& thread, int count) {
-  std::uint64_t hash = thread.id();
+  std::uint64_t hash = 0;
+  const auto mix = [&](Value word) {
+    hash = std::rotl((hash ^ static_cast<std::uint64_t>(word)) * 0x9e3779b97f4a7c15U, 29) + 1;
+  };
+  mix(thread.id());
   for (int index = 0; index < count; ++index) {
     const Event& event = event_of(thread, index);
     const Value seen = event.reads() ? runtime.scheduler.graph().value_read(event) : 0;
-    for (const Value word : {seen, seen >> 64U, Value{event.decision.variant}}) {
-      hash = std::rotl((hash ^ static_cast<std::uint64_t>(word)) * 0x9e3779b97f4a7c15U, 29) + 1;
-    }
+    for (const Value word : {seen, seen >> 64U, Value{event.decision.variant}}) mix(word);
   }
   return hash;
 }

@@ -344,6 +344,29 @@ bool interrupt_a_poller() {
 CASE(try_lock_meets_an_idle_round, "assertion") { assert(interrupt_a_poller()); }
 CASE(try_lock_beside_a_poller, "verified") { interrupt_a_poller(); }
 
+// Each failure needs a round of its own, which has ended by the time of the next lock.
+CASE(try_lock_meets_three_idle_rounds, "assertion") {
+  std::mutex lock;
+  bool done = false;
+  int failures = 0;
+  together(
+      [&] {
+        for (;;) {
+          const std::lock_guard guard(lock);
+          if (done) return;
+        }
+      },
+      [&] {
+        for (int attempt = 0; attempt < 3; ++attempt) {
+          lock.try_lock() ? lock.unlock() : void(++failures);
+          const std::lock_guard guard(lock);
+        }
+        const std::lock_guard guard(lock);
+        done = true;
+      });
+  assert(failures < 3);
+}
+
 CASE(locks_taken_in_opposite_orders, "verified") {
   std::mutex a, b;
   int shared = 0;
