@@ -22,7 +22,7 @@ def main() -> int:
     if options.deep:  # Otherwise clang-tidy gives Clang's warnings on these.
         builds[preset("clang")] = ["benchmarks", *{"checker"}.intersection(components())]
     elif preset("aarch64") in builds:
-        builds[preset("aarch64")] = [name for name in components() if name != "checker"]
+        builds[preset("aarch64")] = [name for name in components() if name not in ("checker", "corpus")]
 
     def build(each: Preset) -> bool:
         return each.configure() and each.build(builds[each], jobs)
