@@ -82,6 +82,7 @@ struct Incompleteness {
     kUnmodelled,
     kNondeterminism,
     kLimit,
+    kUnconfirmed,  ///< A fault that may need what the environment cannot do.
   };
   Cause cause;
   Text message;

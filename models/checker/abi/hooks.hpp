@@ -7,12 +7,13 @@
 #include <cstdint>
 #include <string_view>
 
+#include "models/checker/abi/marks.hpp"
 #include "models/checker/engine/action.hpp"
 
 namespace fencepost::checker {
 
 /// Every object file that the pass has instrumented holds this text. The number changes with anything in abi/.
-inline constexpr std::string_view kInstrumentedMark = "instrumented for fencepost ABI 3.";
+inline constexpr std::string_view kInstrumentedMark = "instrumented for fencepost ABI 4.";
 
 /// The exit status with which the compiler refuses a standard library, after saying why in one line.
 inline constexpr int kUntestedLibraryStatus = 86;
@@ -73,7 +74,7 @@ void __fencepost_write_vptr(void* at, const void* table);
 void __fencepost_check_index(const void* base, const void* at, std::size_t size);
 void __fencepost_out_of_bounds();
 
-// The life of a stack variable whose address escapes.
+// The life of a variable that is in memory.
 void __fencepost_begin_variable(void* at, std::size_t size);
 void __fencepost_end_variable(void* at, std::size_t size);
 
@@ -108,13 +109,16 @@ void __fencepost_notify_all(void* at);
 void __fencepost_wait_in_library();
 void __fencepost_semaphore_acquire(void* count, SemaphoreCode code);
 int __fencepost_semaphore_try_acquire(void* count);
-int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, double nanoseconds);
+int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, std::int64_t seconds,
+                                            std::int64_t nanoseconds);
 void __fencepost_semaphore_release(void* count, std::ptrdiff_t permits, std::ptrdiff_t most, SemaphoreCode code);
 /// Comes before one of C++'s mutexes is locked. `must_not_hold`: it is undefined if the thread holds it already.
 void __fencepost_standard_lock(const void* mutex, int must_not_hold);
 /// A timed wait's reading of a clock: to turn a duration into a deadline, or to see whether the deadline has passed.
 std::int64_t __fencepost_wait_begins(TimeOrigin clock);
 std::int64_t __fencepost_wait_looks(TimeOrigin clock);
+/// The function that called __fencepost_wait_begins returns.
+void __fencepost_wait_ends();
 
 /// Stands for a call of `syscall` whose result is not used.
 long __fencepost_syscall_for_effect(long number, ...);

@@ -56,8 +56,9 @@ enum class Operation : std::uint8_t {
   kPlainWrite,
   kFree,
   kEndVariable,
-  kSpin,    ///< Only in Trace::stuck: the thread repeats a loop for ever.
-  kHidden,  ///< The runtime's own step, such as taking a turn at output. No trace has one.
+  kReadClock,  ///< In nanoseconds, `read` is what it shows and `written` how long the run has taken.
+  kSpin,       ///< Only in Trace::stuck: the thread repeats a loop for ever.
+  kHidden,     ///< The runtime's own step, such as taking a turn at output. No trace has one.
 };
 
 struct Step {

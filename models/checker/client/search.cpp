@@ -145,6 +145,7 @@ std::string cause_of_incompleteness(const Incompleteness& incompleteness, const 
   if (incompleteness.cause == Incompleteness::Cause::kUnmodelled)
     kind = "the program uses something that the checker cannot model";
   if (incompleteness.cause == Incompleteness::Cause::kNondeterminism) kind = "the program is not deterministic";
+  if (incompleteness.cause == Incompleteness::Cause::kUnconfirmed) kind = "a fault could not be confirmed";
   const std::string detail = text_of(incompleteness.message);
   return detail.empty() ? kind : fmt::format("{}: {}", kind, detail);
 }

@@ -53,13 +53,13 @@ ThreadId PriorityChooser::thread(ThreadSet ready) {
 
 std::size_t PriorityChooser::option(std::size_t count) { return one_in(stale_rarity_) ? random_() % count : 0; }
 
-std::vector<RecordedStep> record(const Graph& graph, EventId count) {
+std::vector<RecordedStep> record(const Graph& graph, EventId count, bool (*is_kept)(const Event&)) {
   std::vector<RecordedStep> steps;
   std::vector<EventId> new_ids;
   for (EventId id = 0; id < count; ++id) {
     const Event& event = graph[id];
     new_ids.push_back(static_cast<EventId>(steps.size()));
-    if (event.parked) continue;
+    if (event.parked || (is_kept != nullptr && !is_kept(event))) continue;
     const EventId source = event.decision.source;
     steps.push_back(
         {event.thread,

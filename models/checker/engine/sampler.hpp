@@ -53,7 +53,7 @@ struct RecordedStep {
 };
 
 /// The decisions behind a graph's first `count` events, without its parks.
-std::vector<RecordedStep> record(const Graph& graph, EventId count);
+std::vector<RecordedStep> record(const Graph& graph, EventId count, bool (*is_kept)(const Event&) = nullptr);
 
 class Sampler {
  public:

@@ -1,6 +1,5 @@
 // Turns the markers of plain accesses that are left after inlining into calls, and volatile accesses too.
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 #include <bit>
@@ -11,26 +10,6 @@
 
 namespace fencepost::checker {
 namespace {
-
-// Whether the address of a local variable is only ever used to access it here.
-bool stays_private(const llvm::Value& local) {
-  llvm::SmallSetVector<const llvm::Value*, 8> addresses;
-  addresses.insert(&local);
-  for (std::size_t index = 0; index < addresses.size(); ++index) {
-    for (const llvm::Use& use : addresses[index]->uses()) {
-      const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-      if (llvm::isa<llvm::GetElementPtrInst, llvm::SelectInst, llvm::PHINode>(user)) {
-        addresses.insert(user);
-      } else if (llvm::isa<llvm::StoreInst>(user)) {
-        if (use.getOperandNo() != llvm::StoreInst::getPointerOperandIndex()) return false;
-      } else if (!llvm::isa<llvm::LoadInst, llvm::MemIntrinsic, llvm::ICmpInst>(user) && !is_marker(user) &&
-                 !user->isLifetimeStartOrEnd()) {
-        return false;
-      }
-    }
-  }
-  return true;
-}
 
 // Whether `next` goes on where `first` ends, for the same expression of the source. It is then made part of `first`.
 bool try_to_join(llvm::Instruction& first, llvm::Instruction& next) {
@@ -83,26 +62,15 @@ std::optional<BoundedAccess> access_made_by(llvm::Instruction& instruction) {
 
 class Announcer {
  public:
-  explicit Announcer(llvm::Function& function) {
-    for (llvm::Instruction* instruction : instructions_of(function)) {
-      auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
-      if (local != nullptr) stays_private(*local) ? void(private_.insert(local)) : void(escaping_.insert(local));
-    }
-  }
-
-  [[nodiscard]] llvm::ArrayRef<llvm::AllocaInst*> escaping() const { return escaping_.getArrayRef(); }
-
   void visit(llvm::BasicBlock& block) {
     announced_.clear();
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
       if (is_marker(&instruction)) {
         announce(llvm::cast<llvm::CallInst>(instruction));
         instruction.eraseFromParent();
-      } else if (could_be_atomic(instruction) && !is_private(getLoadStorePointerOperand(&instruction))) {
+      } else if (could_be_atomic(instruction)) {
         replace_volatile(instruction);
         announced_.clear();
-      } else if (auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) {
-        bypass_interceptor(*range);
       } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call != nullptr && !is_silent(*call)) {
         if (call->isIndirectCall()) announce_indirect(*call);
         announced_.clear();
@@ -111,24 +79,12 @@ class Announcer {
   }
 
  private:
-  // A private variable that shares an access with another object is announced too, and so must have its life announced.
-  bool is_private(const llvm::Value* address) {
-    llvm::SmallVector<const llvm::Value*> objects;
-    llvm::getUnderlyingObjects(address, objects, nullptr, 0);
-    if (llvm::all_of(objects, [&](const llvm::Value* object) { return private_.contains(object); })) return true;
-    for (const llvm::Value* object : objects) {
-      if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(object))
-        escaping_.insert(const_cast<llvm::AllocaInst*>(local));
-    }
-    return false;
-  }
-
   void announce(llvm::CallInst& marker) {
     llvm::Value* address = operands_of(marker)[kAddress];
     llvm::Value* detail = operands_of(marker)[kDetail];
     const bool writes = marker.hasMetadata(kWriteKind);
     const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(address));
-    if (is_private(address) || (!writes && global != nullptr && global->isConstant())) return;
+    if (!writes && global != nullptr && global->isConstant()) return;
 
     Builder builder(&marker);
     const auto call = [&](const llvm::Twine& name, llvm::ArrayRef<llvm::Value*> arguments) {
@@ -136,8 +92,8 @@ class Announcer {
     };
     if (marker.hasMetadata(kVptrKind)) return call("write_vptr", {address, detail});
     // Sound because no call lies between the two: whatever could race with the repeat races with the original.
-    if (announced_.contains({address, detail, 1}) || !announced_.insert({address, detail, writes ? 1 : 0}).second)
-      return;
+    // A write is announced each time, since the one before may have left the bytes uninitialised.
+    if (!announced_.insert({address, detail}).second && !writes) return;
     const llvm::StringRef name = writes ? "write" : "read";
     const auto* size = llvm::dyn_cast<llvm::ConstantInt>(detail);
     if (size != nullptr && std::has_single_bit(size->getZExtValue()) && size->getZExtValue() <= 8) {
@@ -159,25 +115,6 @@ class Announcer {
                has_object ? call.getArgOperand(0) : llvm::ConstantPointerNull::get(builder.getPtrTy())});
   }
 
-  // The code generator would call memcpy or memset, whose interceptor would check all the bytes again, even those of a
-  // private variable. Only a copy of a few aligned words is sure to be made in line on both machines.
-  static void bypass_interceptor(llvm::MemIntrinsic& range) {
-    const auto* size = llvm::dyn_cast<llvm::ConstantInt>(range.getLength());
-    if (const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&range); copy != nullptr && size != nullptr) {
-      const llvm::Align word =
-          std::min({copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne(), llvm::Align(8)});
-      if (size->getZExtValue() <= 4 * word.value()) return;
-    }
-    if (uses_another_address_space(range)) return;
-    Builder builder(&range);
-    const bool fills = llvm::isa<llvm::MemSetInst>(range);
-    llvm::Value* source = range.getArgOperand(1);
-    call_hook(builder, fills ? "fill" : "copy", Suspends::kNo, builder.getVoidTy(),
-              {range.getRawDest(), fills ? builder.CreateZExt(source, builder.getInt32Ty()) : source,
-               builder.CreateZExt(range.getLength(), builder.getInt64Ty())});
-    range.eraseFromParent();
-  }
-
   // Whether it is plain or atomic is the search's choice, so the runtime makes the access.
   static void replace_volatile(llvm::Instruction& access) {
     Builder builder(&access);
@@ -192,22 +129,45 @@ class Announcer {
     access.eraseFromParent();
   }
 
-  llvm::DenseSet<const llvm::Value*> private_;
-  llvm::SetVector<llvm::AllocaInst*> escaping_;
-  // Since the last call: the address, the size, and 1 for a write.
-  llvm::DenseSet<std::tuple<const llvm::Value*, const llvm::Value*, int>> announced_;
+  // Since the last call: the address and the size.
+  llvm::DenseSet<std::pair<const llvm::Value*, const llvm::Value*>> announced_;
 };
+
+// The code generator would call memcpy or memset, whose interceptor would check all the bytes again. Only a copy of a
+// few aligned words is sure to be made in line on both machines.
+void bypass_interceptor(llvm::MemIntrinsic& range) {
+  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(range.getLength());
+  if (const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&range); copy != nullptr && size != nullptr) {
+    const llvm::Align word =
+        std::min({copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne(), llvm::Align(8)});
+    if (size->getZExtValue() <= 4 * word.value()) return;
+  }
+  if (uses_another_address_space(range)) return;
+  Builder builder(&range);
+  const bool fills = llvm::isa<llvm::MemSetInst>(range);
+  llvm::Value* source = range.getArgOperand(1);
+  call_hook(builder, fills ? "fill" : "copy", Suspends::kNo, builder.getVoidTy(),
+            {range.getRawDest(), fills ? builder.CreateZExt(source, builder.getInt32Ty()) : source,
+             builder.CreateZExt(range.getLength(), builder.getInt64Ty())});
+  range.eraseFromParent();
+}
 
 }  // namespace
 
+void bypass_interceptors(llvm::Function& function) {
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    if (auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(instruction)) bypass_interceptor(*range);
+  }
+}
+
 void announce_accesses(llvm::Function& function) {
-  Announcer announcer(function);
+  Announcer announcer;
   for (llvm::BasicBlock& block : function) drop_spare_markers(block);
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (const std::optional<BoundedAccess> access = access_made_by(*instruction)) check_bounds(*access);
   }
   for (llvm::BasicBlock& block : function) announcer.visit(block);
-  announce_variables(function, announcer.escaping());
+  announce_variables(function);
   // Two copies of a call would be two places to the search, and a loop would need a round more to come back to one.
   for (llvm::Instruction* instruction : instructions_of(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);

@@ -36,12 +36,18 @@ llvm::Value* variable_of(llvm::Value* base) {
   return is_thread_local ? call->getArgOperand(0) : const_cast<llvm::Value*>(objects[0]);
 }
 
-llvm::Value* known_size(llvm::Value& variable, Builder& builder) {
+}  // namespace
+
+llvm::Value* size_in_bytes(llvm::Value& variable, const llvm::DataLayout& layout) {
   const auto size_of = [&](llvm::Type* type) {
-    return builder.getInt64(layout_of(builder).getTypeAllocSize(type).getKnownMinValue());
+    return Builder(variable.getContext()).getInt64(layout.getTypeAllocSize(type).getKnownMinValue());
   };
-  if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&variable))
-    return local->getAllocatedType()->isScalableTy() ? nullptr : size_in_bytes(*local);
+  if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&variable)) {
+    if (local->getAllocatedType()->isScalableTy()) return nullptr;
+    Builder builder(local);
+    return builder.CreateMul(builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty()),
+                             size_of(local->getAllocatedType()));
+  }
   if (const auto* parameter = llvm::dyn_cast<llvm::Argument>(&variable))
     return parameter->hasByValAttr() ? size_of(parameter->getParamByValType()) : nullptr;
   // The linker may put another definition in its place, or lay several out as one array in a section of their own.
@@ -50,21 +56,12 @@ llvm::Value* known_size(llvm::Value& variable, Builder& builder) {
   return size_of(global->getValueType());
 }
 
-}  // namespace
-
-llvm::Value* size_in_bytes(llvm::AllocaInst& local) {
-  Builder builder(&local);
-  const std::uint64_t each = layout_of(builder).getTypeAllocSize(local.getAllocatedType()).getKnownMinValue();
-  return builder.CreateMul(builder.CreateZExtOrTrunc(local.getArraySize(), builder.getInt64Ty()),
-                           builder.getInt64(each));
-}
-
 void check_bounds(const BoundedAccess& access) {
   Builder builder(access.before);
   const llvm::DataLayout& layout = layout_of(builder);
   const auto [base, has_index] = derivation_of(access.address);
   llvm::Value* variable = variable_of(base);
-  llvm::Value* const end = variable != nullptr ? known_size(*variable, builder) : nullptr;
+  llvm::Value* const end = variable != nullptr ? size_in_bytes(*variable, layout) : nullptr;
   if (end == nullptr) {
     const std::optional<std::int64_t> fixed = access.address->getPointerOffsetFrom(base, layout);
     const bool is_near = fixed && *fixed >= -std::int64_t{kGapAfterBlock} && *fixed < std::int64_t{kGapAfterBlock};

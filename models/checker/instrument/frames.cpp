@@ -69,11 +69,18 @@ std::vector<llvm::StoreInst*> stores_after_load(llvm::CallBase& call) {
     const auto* hook = llvm::dyn_cast<llvm::CallInst>(&instruction);
     return hook != nullptr && hook_suspends(*hook) && hook->getCalledFunction()->getName().starts_with(start);
   };
+  const auto is_about_stores = [&](const llvm::Instruction& instruction) {
+    return is_hook(instruction, "__fencepost_write") || is_hook(instruction, "__fencepost_store_mark");
+  };
   if (!is_hook(call, "__fencepost_atomic_load")) return stores;
   for (llvm::Instruction* next = call.getNextNode(); next != nullptr; next = next->getNextNode()) {
+    if (next->hasMetadata(kForMarks)) {
+      if (next->isTerminator()) next = &next->getSuccessor(1)->front();
+      if (next->hasMetadata(kForMarks) || llvm::isa<llvm::PHINode>(next)) continue;
+    }
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(next)) {
       stores.push_back(store);
-    } else if (next->mayReadOrWriteMemory() && !next->isLifetimeStartOrEnd() && !is_hook(*next, "__fencepost_write")) {
+    } else if (next->mayReadOrWriteMemory() && !next->isLifetimeStartOrEnd() && !is_about_stores(*next)) {
       break;
     }
   }

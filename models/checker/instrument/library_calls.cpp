@@ -34,7 +34,8 @@ void stop_counting_references(llvm::Function& function, Builder& builder) {
 
 // Were a timed wait told the time, each round of a loop round it would hold a new deadline, and none would be idle.
 void redirect_clock_readings(llvm::Function& function, const LibraryName& name, Builder& builder) {
-  bool begins = name.function.ends_with("_for");
+  const bool has_length = name.function.ends_with("_for");
+  bool begins = has_length;
   for (llvm::Instruction* instruction : instructions_of(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
@@ -46,6 +47,11 @@ void redirect_clock_readings(llvm::Function& function, const LibraryName& name, 
     builder.SetInsertPoint(call);
     replace_call(*call, call_hook(builder, std::exchange(begins, false) ? "wait_begins" : "wait_looks", Suspends::kNo,
                                   call->getType(), {origin_argument(builder, *clock)}));
+  }
+  for (llvm::BasicBlock& block : function) {
+    if (!has_length || begins || !llvm::isa<llvm::ReturnInst>(block.getTerminator())) continue;
+    builder.SetInsertPoint(block.getTerminator());
+    call_hook(builder, "wait_ends", Suspends::kNo, builder.getVoidTy(), {});
   }
 }
 

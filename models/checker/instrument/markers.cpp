@@ -10,6 +10,7 @@
 #include "models/checker/instrument/bit_fields.hpp"
 #include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/steps.hpp"
+#include "models/checker/instrument/uninitialised.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -75,7 +76,7 @@ bool is_variadic_argument(const llvm::Value* address) {
 
 void mark_call(llvm::CallBase& call) {
   if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
-      copy != nullptr && !is_variadic_argument(copy->getRawSource()))
+      copy != nullptr && !is_variadic_argument(copy->getRawSource()) && !is_uninitialised_source(copy->getRawSource()))
     add_marker(call, copy->getRawSource(), length_read(*copy));
   if (auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
     add_marker(call, fill->getRawDest(), fill->getLength(), kWriteKind);

@@ -10,24 +10,6 @@
 #include "models/checker/instrument/steps.hpp"
 
 namespace fencepost::checker {
-namespace {
-
-// For a store into a variable that has these value bits, from the bit `first` on.
-void zero_padding_of(llvm::StoreInst& store, const llvm::APInt& bits, unsigned first) {
-  constexpr std::uint64_t kPatternByte = 0xaa;  // Of -ftrivial-auto-var-init=pattern.
-  const auto* real = llvm::dyn_cast<llvm::ConstantFP>(store.getValueOperand());
-  const auto* whole = llvm::dyn_cast<llvm::ConstantInt>(store.getValueOperand());
-  const unsigned size = whole != nullptr ? whole->getBitWidth() : 128;
-  if (size % 8 != 0 || first + size > bits.getBitWidth()) return;
-  const llvm::APInt kept = bits.extractBits(size, first);
-  if (whole != nullptr && whole->getValue() == llvm::APInt::getSplat(size, llvm::APInt(8, kPatternByte)))
-    store.setOperand(0, llvm::ConstantInt::get(store.getContext(), whole->getValue() & kept));
-  // Clang does not write a long double's padding at all.
-  if (real != nullptr && real->getType()->isX86_FP80Ty() && kept.isMask(80))
-    store.setOperand(0, llvm::ConstantInt::get(store.getContext(), real->getValue().bitcastToAPInt().zext(size)));
-}
-
-}  // namespace
 
 llvm::APInt value_bits(const llvm::DIType& type, const llvm::Module& module) {
   const auto size = static_cast<unsigned>(type.getSizeInBits());
@@ -60,23 +42,46 @@ llvm::APInt value_bits(const llvm::DIType& type, const llvm::Module& module) {
   return bits;
 }
 
-void zero_initial_padding(llvm::Function& function) {
+ValueBits::ValueBits(llvm::Function& function) {
   constexpr std::uint64_t kMostBits = 256;  // Clang fills a variable this small with stores, one for each part.
-  llvm::DenseMap<const llvm::Value*, llvm::APInt> variables;
   for (llvm::Instruction* instruction : instructions_of(function)) {
     for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction->getDbgRecordRange())) {
       const llvm::DIType* type = without_aliases(record.getVariable()->getType());
       if (record.isDbgDeclare() && llvm::isa_and_present<llvm::DICompositeType>(type) &&
           type->getSizeInBits() <= kMostBits)
-        variables[record.getAddress()] = value_bits(*type, *function.getParent());
+        variables_[record.getAddress()] = value_bits(*type, *function.getParent());
     }
+  }
+}
+
+std::optional<llvm::APInt> ValueBits::written_by(const llvm::StoreInst& store) const {
+  std::int64_t offset = 0;
+  const auto found = variables_.find(
+      llvm::GetPointerBaseWithConstantOffset(store.getPointerOperand(), offset, store.getModule()->getDataLayout()));
+  const llvm::Type* type = store.getValueOperand()->getType();
+  if (found == variables_.end() || offset < 0 || (!type->isIntegerTy() && !type->isX86_FP80Ty())) return std::nullopt;
+  // Clang does not write a long double's padding at all.
+  const unsigned size = type->isIntegerTy() ? type->getIntegerBitWidth() : 128;
+  const auto first = static_cast<unsigned>(8 * offset);
+  if (size % 8 != 0 || first + size > found->second.getBitWidth()) return std::nullopt;
+  const llvm::APInt kept = found->second.extractBits(size, first);
+  const bool has_padding = type->isIntegerTy() ? !kept.isAllOnes() : kept.isMask(80);
+  return has_padding ? std::optional(kept) : std::nullopt;
+}
+
+void zero_initial_padding(llvm::Function& function) {
+  const ValueBits variables(function);
+  for (llvm::Instruction* instruction : instructions_of(function)) {
     auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction);
-    if (store == nullptr) continue;
-    std::int64_t offset = 0;
-    const auto found = variables.find(llvm::GetPointerBaseWithConstantOffset(store->getPointerOperand(), offset,
-                                                                             function.getParent()->getDataLayout()));
-    if (found != variables.end() && offset >= 0)
-      zero_padding_of(*store, found->second, static_cast<unsigned>(8 * offset));
+    const std::optional<llvm::APInt> kept = store != nullptr ? variables.written_by(*store) : std::nullopt;
+    if (!kept) continue;
+    const auto* real = llvm::dyn_cast<llvm::ConstantFP>(store->getValueOperand());
+    const auto* whole = llvm::dyn_cast<llvm::ConstantInt>(store->getValueOperand());
+    const unsigned size = kept->getBitWidth();
+    if (whole != nullptr && whole->getValue() == llvm::APInt::getSplat(size, llvm::APInt(8, kStackFill)))
+      store->setOperand(0, llvm::ConstantInt::get(store->getContext(), whole->getValue() & *kept));
+    if (real != nullptr)
+      store->setOperand(0, llvm::ConstantInt::get(store->getContext(), real->getValue().bitcastToAPInt().zext(size)));
   }
 }
 

@@ -2,11 +2,27 @@
 #pragma once
 
 #include <llvm/ADT/APInt.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
+
+#include <optional>
 
 namespace fencepost::checker {
 
 /// A bit is set for each bit of the type that is not padding. A class that is only declared counts as having none.
 llvm::APInt value_bits(const llvm::DIType& type, const llvm::Module& module);
+
+/// Those bits of a function's small variables.
+class ValueBits {
+ public:
+  explicit ValueBits(llvm::Function& function);
+
+  /// The bits of the stored value that are not padding, if a store of an integer or a long double has any that are.
+  [[nodiscard]] std::optional<llvm::APInt> written_by(const llvm::StoreInst& store) const;
+
+ private:
+  llvm::DenseMap<const llvm::Value*, llvm::APInt> variables_;
+};
 
 }  // namespace fencepost::checker

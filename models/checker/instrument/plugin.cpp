@@ -31,8 +31,9 @@ constexpr llvm::StringRef kInlineAndPromote =
     "elim-avail-extern,globaldce,function(lower-constant-intrinsics)";
 
 // A value that only a path which cannot be taken would use looks live, and makes rounds of a loop differ. Threading
-// jumps removes most such paths.
-constexpr llvm::StringRef kPruneDeadValues = "function(simplifycfg,jump-threading,instsimplify,adce)";
+// jumps removes most such paths. Nothing is computed early, where it could be from a value that is not initialised.
+constexpr llvm::StringRef kPruneDeadValues =
+    "function(simplifycfg<no-speculate-blocks>,jump-threading,instsimplify,adce)";
 
 void for_each_body(llvm::Module& module, void (*step)(llvm::Function&)) {
   for (llvm::Function& function : module) {
@@ -79,6 +80,7 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
         });
     for_each_body(module, summarize_library);
     for_each_body(module, redirect_library_calls);
+    for_each_body(module, expose_fills);
     for_each_body(module, zero_initial_padding);
     hide_own_allocator(module);
     for (llvm::Function& function : module) withdraw_promises(function);
@@ -93,8 +95,11 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
     run_passes(kInlineAndPromote);
     for_each_body(module, announce_accesses);
     run_passes(kPruneDeadValues);
-    for_each_body(module, announce_comparisons);
     for_each_body(module, mark_unused_results);
+    for_each_body(module, split_multiply_adds);
+    for_each_body(module, carry_marks);
+    for_each_body(module, bypass_interceptors);
+    for_each_body(module, announce_comparisons);
     for_each_body(module, define_the_undefined);
     record_frames(module);
     for_each_body(module, leave_as_it_is);

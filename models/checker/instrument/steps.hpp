@@ -10,6 +10,9 @@ namespace fencepost::checker {
 /// the comparison in a CAS, which the runtime has seen.
 inline constexpr llvm::StringRef kUnannounced = "fencepost-unannounced";
 
+/// As metadata: the instruction accesses a slot of marks, or skips the code for a value that has one.
+inline constexpr llvm::StringRef kForMarks = "fencepost-marks";
+
 /// Gives the standard library's waits bodies that follow the standard's wording. In summaries.cpp.
 void summarize_library(llvm::Function& function);
 
@@ -21,6 +24,9 @@ void hide_own_allocator(llvm::Module& module);
 
 /// Withdraws the promises that would let LLVM drop a call or a path that the source has. In promises.cpp.
 void withdraw_promises(llvm::Function& function);
+
+/// Lets the fill of each new variable be told from the program's own values. In uninitialised.cpp.
+void expose_fills(llvm::Function& function);
 
 /// A new variable is filled with a pattern. GCC leaves its padding zero, and so does this: otherwise a loop that loads
 /// an atomic structure into a new variable in each round would fail its CAS for ever. In padding.cpp.
@@ -45,18 +51,26 @@ void replace_atomics(llvm::Function& function);
 /// Puts a marker before each plain access, which inlining and the promotion of locals carry along. In markers.cpp.
 void mark_accesses(llvm::Function& function);
 
-/// Turns the markers into calls, unless they are on memory that no other thread can reach. In accesses.cpp.
+/// Turns the markers into calls. In accesses.cpp.
 void announce_accesses(llvm::Function& function);
 
 /// The two parts of that step which are in files of their own: variables.cpp and bounds.cpp.
-void announce_variables(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> escaping);
+void announce_variables(llvm::Function& function);
 struct BoundedAccess {
   llvm::Instruction* before;
   llvm::Value* address;
   llvm::Value* size;
 };
 void check_bounds(const BoundedAccess& access);
-llvm::Value* size_in_bytes(llvm::AllocaInst& local);
+/// Of a local variable, a parameter that is passed in memory or a global. Null if it is none, or its size is not known.
+llvm::Value* size_in_bytes(llvm::Value& variable, const llvm::DataLayout& layout);
+
+/// Gives values the marks of abi/marks.hpp. In mark_operations.cpp and mark_uses.cpp.
+void split_multiply_adds(llvm::Function& function);
+void carry_marks(llvm::Function& function);
+
+/// Makes copies and fills call the runtime, and not the interceptors of memcpy and memset. In accesses.cpp.
+void bypass_interceptors(llvm::Function& function);
 
 /// Spares the search a futex wake's count where nothing uses it. In library_calls.cpp.
 void mark_unused_results(llvm::Function& function);

@@ -72,29 +72,41 @@ void summarize_atomic(llvm::Function& function, const LibraryName& name, Builder
   end_body(builder);
 }
 
-// The duration, or the time since the clock's epoch, that the function's parameter refers to.
-llvm::Value* nanoseconds_of(Builder& builder, llvm::Value* time, llvm::StringRef signature) {
+// The duration, or the time since the clock's epoch, that the function's parameter refers to: seconds and nanoseconds.
+std::optional<std::array<llvm::Value*, 2>> split_time(Builder& builder, llvm::Value* time, llvm::StringRef signature) {
   static const llvm::Regex kDuration("duration<([a-z ]+), std::([_a-z0-9]+::)?ratio<([0-9]+)l, ([0-9]+)l>");
   llvm::SmallVector<llvm::StringRef> parts;
-  double numerator = 0;
-  double denominator = 0;
-  if (!kDuration.match(signature, &parts) || parts[3].getAsDouble(numerator) || parts[4].getAsDouble(denominator)) {
-    return nullptr;
+  std::uint64_t numerator = 0;
+  std::uint64_t denominator = 0;
+  if (!kDuration.match(signature, &parts) || parts[3].getAsInteger(10, numerator) ||
+      parts[4].getAsInteger(10, denominator)) {
+    return std::nullopt;
   }
   llvm::StringRef count_type = parts[1];
   const bool is_unsigned = count_type.consume_front("unsigned ");
-  llvm::Value* count = nullptr;
+  // In 128 bits nothing overflows. A number of seconds that 64 cannot hold is cut to the most that they can.
+  constexpr std::uint64_t kBillion = 1'000'000'000;
+  llvm::Type* const wide = builder.getInt128Ty();
+  const auto constant = [&](std::uint64_t number) { return builder.getIntN(128, number); };
+  llvm::Value* total = nullptr;
   if (count_type == "double" || count_type == "float") {
-    count = builder.CreateLoad(count_type == "float" ? builder.getFloatTy() : builder.getDoubleTy(), time);
-    count = builder.CreateFPExt(count, builder.getDoubleTy());
+    total = builder.CreateLoad(count_type == "float" ? builder.getFloatTy() : builder.getDoubleTy(), time);
+    const double factor = 1e9 * static_cast<double>(numerator) / static_cast<double>(denominator);
+    total = builder.CreateFMul(builder.CreateFPExt(total, builder.getDoubleTy()),
+                               llvm::ConstantFP::get(builder.getDoubleTy(), factor));
+    total =
+        builder.CreateSExt(builder.CreateIntrinsic(builder.getInt64Ty(), llvm::Intrinsic::fptosi_sat, {total}), wide);
   } else if (count_type == "long" || count_type == "long long" || count_type == "int") {
-    count = builder.CreateLoad(builder.getIntNTy(count_type == "int" ? 32 : 64), time);
-    count = is_unsigned ? builder.CreateUIToFP(count, builder.getDoubleTy())
-                        : builder.CreateSIToFP(count, builder.getDoubleTy());
+    total = builder.CreateIntCast(builder.CreateLoad(builder.getIntNTy(count_type == "int" ? 32 : 64), time), wide,
+                                  !is_unsigned);
+    total = builder.CreateSDiv(builder.CreateMul(total, constant(kBillion * numerator)), constant(denominator));
   } else {
-    return nullptr;
+    return std::nullopt;
   }
-  return builder.CreateFMul(count, llvm::ConstantFP::get(builder.getDoubleTy(), 1e9 * numerator / denominator));
+  llvm::Value* seconds = builder.CreateSDiv(total, constant(kBillion));
+  seconds = builder.CreateSelect(builder.CreateICmpSLT(seconds, constant(INT64_MAX)), seconds, constant(INT64_MAX));
+  return std::array{builder.CreateTrunc(seconds, builder.getInt64Ty()),
+                    builder.CreateTrunc(builder.CreateSRem(total, constant(kBillion)), builder.getInt64Ty())};
 }
 
 // The faulty code is known by a function that only it calls, for a futex with no count of waiters.
@@ -118,13 +130,13 @@ void summarize_semaphore(llvm::Function& function, const LibraryName& name, Buil
   if (hook.starts_with("try_acquire_")) {
     const std::string signature = llvm::demangle(function.getName());
     const std::optional<TimeOrigin> origin = hook.ends_with("_for") ? TimeOrigin::kNow : clock_named_in(signature);
-    llvm::Value* time = nanoseconds_of(builder, arguments[1], signature);
-    if (!origin || time == nullptr) {
+    const auto time = split_time(builder, arguments[1], signature);
+    if (!origin || !time) {
       call_unmodelled(builder, "a semaphore's timed wait with an unusual clock or type of count");
-      time = llvm::ConstantFP::get(builder.getDoubleTy(), 0);
     }
     hook = "try_acquire_until";
-    arguments = {arguments[0], origin_argument(builder, origin.value_or(TimeOrigin::kNow)), time};
+    arguments = {arguments[0], origin_argument(builder, origin.value_or(TimeOrigin::kNow))};
+    llvm::append_range(arguments, time.value_or(std::array<llvm::Value*, 2>{builder.getInt64(0), builder.getInt64(0)}));
   }
   if (std::uint64_t most = 0; hook == "release") {
     name.scope_arguments.drop_front().take_while(llvm::isDigit).getAsInteger(10, most);

@@ -1,6 +1,4 @@
-// Tells the runtime when each variable whose address escapes begins and ends, so that a later use of it is caught.
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/Analysis/ValueTracking.h>
+// Tells the runtime when each variable that is in memory begins and ends, so that a later use of it is caught.
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
@@ -27,7 +25,7 @@ void announce_whole_call(llvm::Function& function, llvm::Value& variable, llvm::
 }
 
 void announce_local(llvm::AllocaInst& local) {
-  llvm::Value* const size = size_in_bytes(local);
+  llvm::Value* const size = size_in_bytes(local, local.getModule()->getDataLayout());
   bool has_scope = false;
   for (llvm::User* user : llvm::to_vector(local.users())) {
     auto* const marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
@@ -42,7 +40,8 @@ void announce_local(llvm::AllocaInst& local) {
 // The variables that `alloca` and arrays of variable length make all end when the stack pointer goes back up.
 void announce_dynamic(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> locals) {
   for (llvm::AllocaInst* local : locals)
-    announce("begin_variable", *local->getNextNode(), *local, size_in_bytes(*local));
+    announce("begin_variable", *local->getNextNode(), *local,
+             size_in_bytes(*local, function.getParent()->getDataLayout()));
   Builder builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   llvm::Value* const at_entry = builder.CreateStackSave();
   for (llvm::Instruction* instruction : instructions_of(function)) {
@@ -60,14 +59,17 @@ void announce_dynamic(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*
 
 }  // namespace
 
-void announce_variables(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> escaping) {
+void announce_variables(llvm::Function& function) {
   llvm::SmallVector<llvm::AllocaInst*> dynamic;
-  for (llvm::AllocaInst* local : escaping) local->isStaticAlloca() ? announce_local(*local) : dynamic.push_back(local);
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+    if (local == nullptr || local->getAllocatedType()->isScalableTy()) continue;
+    local->isStaticAlloca() ? announce_local(*local) : dynamic.push_back(local);
+  }
   if (!dynamic.empty()) announce_dynamic(function, dynamic);
   for (llvm::Argument& parameter : function.args()) {
-    if (!parameter.hasByValAttr()) continue;
-    const std::uint64_t size = function.getParent()->getDataLayout().getTypeAllocSize(parameter.getParamByValType());
-    announce_whole_call(function, parameter, Builder(function.getContext()).getInt64(size));
+    if (llvm::Value* size = size_in_bytes(parameter, function.getParent()->getDataLayout()))
+      announce_whole_call(function, parameter, size);
   }
 }
 

@@ -19,6 +19,15 @@ std::string order_phrase(const Step& step, DebugInfo& debug) {
   return fmt::format("({}{}{})", word(step.order), callee.empty() ? "" : ", in ", callee);
 }
 
+std::string seconds_in(Value nanoseconds) {
+  constexpr std::uint64_t kBillion = 1'000'000'000;
+  const auto time = static_cast<std::uint64_t>(nanoseconds);
+  std::string text = fmt::format("{}.{:09}", time / kBillion, time % kBillion);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text + " s";
+}
+
 }  // namespace
 
 std::string action_of(const Step& step, DebugInfo& debug, Names& names) {
@@ -78,6 +87,9 @@ std::string action_of(const Step& step, DebugInfo& debug, Names& names) {
       return "frees " + place();
     case Operation::kEndVariable:
       return "leaves the scope of " + place();
+    case Operation::kReadClock:
+      return fmt::format("reads a clock, which shows {}, at {} into the run", seconds_in(step.read),
+                         seconds_in(step.written));
     case Operation::kHidden:
     case Operation::kSpin:
       break;

@@ -10,6 +10,7 @@
 namespace fencepost::checker {
 
 struct Runtime {
+  Terms terms;           ///< What the marks stand for.
   RunOptions options;    ///< How the search wants the program run.
   ExecutionState state;  ///< All that an execution changes.
   Halts halts;           ///< Why a thread stopped before its end.

@@ -15,6 +15,11 @@ void on_access(Address address) {
   check_word(thread, address, kSize, kType);
 }
 
+template <AccessType kType>
+void on_long_access(Address address, std::size_t size) {
+  check_access(address, size, kType);
+}
+
 // A destructor sets the pointer to the table that it already points to, which no call can notice.
 void on_vptr_write(Address address, Address table) {
   check_access(address, sizeof table, *pointer_to<Address>(address) == table ? AccessType::kRead : AccessType::kWrite);
@@ -44,12 +49,12 @@ void add_access_hooks(Interceptors& table) {
   table.plain({"__fencepost_read2"}, on_access<2, AccessType::kRead>);
   table.plain({"__fencepost_read4"}, on_access<4, AccessType::kRead>);
   table.plain({"__fencepost_read8"}, on_access<8, AccessType::kRead>);
-  table.plain({"__fencepost_read"}, context::read);
+  table.plain({"__fencepost_read"}, on_long_access<AccessType::kRead>);
   table.plain({"__fencepost_write1"}, on_access<1, AccessType::kWrite>);
   table.plain({"__fencepost_write2"}, on_access<2, AccessType::kWrite>);
   table.plain({"__fencepost_write4"}, on_access<4, AccessType::kWrite>);
   table.plain({"__fencepost_write8"}, on_access<8, AccessType::kWrite>);
-  table.plain({"__fencepost_write"}, context::write);
+  table.plain({"__fencepost_write"}, on_long_access<AccessType::kWrite>);
   table.plain({"__fencepost_write_vptr"}, on_vptr_write);
   table.plain({"__fencepost_check_index"}, on_index);
   table.plain({"__fencepost_out_of_bounds"}, on_out_of_bounds);

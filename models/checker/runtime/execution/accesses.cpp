@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "models/checker/runtime/execution/variables.hpp"
+#include "models/checker/runtime/marks/atomic_marks.hpp"
+#include "models/checker/runtime/marks/decisions.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -92,6 +94,7 @@ void resolve_clash(Address address, std::size_t size, AccessType type, const Sha
     return check_word(thread, address, size, type);
   }
   if (is_atomic(type) && is_atomic(earlier.type)) learn_mixed_sizes(address, size, type, earlier);
+  if (!is_execution_possible()) return;
   const Address first_byte = (address & ~Address{7}) + static_cast<Address>(std::countr_zero(earlier.bytes));
   const Clash clash{std::max(address, first_byte), static_cast<unsigned>(size), earlier};
   if (earlier.type < AccessType::kFree) runtime.halts.fail(FaultKind::kDataRace, "data race", clash);
@@ -123,14 +126,14 @@ void locate(Action& action, Address address, unsigned size) {
     runtime.halts.give_up(Incompleteness::Cause::kUnmodelled, "an atomic access is not aligned");
   }
   Thread& thread = running_thread();
-  const Locations::Object& object =
-      *(thread.object = &runtime.state.locations.locate(address, size, action, is_rewound()));
+  Locations::Object& object = *(thread.object = &runtime.state.locations.locate(address, size, action, is_rewound()));
   if (size == 0) return;
   const bool writes = action.kind != Kind::kLoad;
   if (object.mixed && action.kind == Kind::kStore && size < object.size) {
     action.kind = Kind::kUpdate;
     action.op = Op::kOverwrite;
   }
+  if (!action.internal && !is_rewound()) locate_mark(object, action);
   if (runtime.options.what_if) return;
   if (object.mixed) check_mixed_sizes(thread, action);
   for (Address word = address & ~Address{7}; !runtime.options.runs_main && writes && word < address + size; word += 8) {

@@ -4,8 +4,8 @@
 
 #include "models/checker/abi/trace.hpp"
 #include "models/checker/runtime/execution/locations.hpp"
-#include "models/checker/runtime/execution/nanoseconds.hpp"
 #include "models/checker/runtime/execution/shadow.hpp"
+#include "models/checker/runtime/execution/time.hpp"
 #include "models/checker/runtime/library/event_result.hpp"
 #include "models/checker/runtime/process/stubs.hpp"
 
@@ -17,12 +17,6 @@ struct RoundCounts {
   int library_waits = 0;
   int heap_calls = 0;  ///< Those that did not end the loop window, and the blocks that they made less those they freed.
   int live_blocks = 0;
-};
-
-/// The latest wait on a condition variable that ran out: see `library_time`.
-struct ExpiredWait {
-  Nanoseconds deadline = 0;
-  int epoch = -1;
 };
 
 struct Activity {
@@ -40,7 +34,9 @@ struct Activity {
   std::uint16_t children = 0;
   int stalling = 0;  ///< Grows with spurious steps and stale reads, until the thread learns something new.
   RoundCounts counts;
-  ExpiredWait expired;
+  Mark latest_delay = kUnmarked;  ///< Before its latest reading of a clock.
+  std::uint32_t opaque_calls = 0;
+  TimeActivity time;
 
   [[nodiscard]] int performed() const { return accessor.epoch; }
 };

@@ -8,6 +8,7 @@
 #include "models/checker/runtime/execution/shadow.hpp"
 #include "models/checker/runtime/execution/thread.hpp"
 #include "models/checker/runtime/library/library_state.hpp"
+#include "models/checker/runtime/marks/marked_bytes.hpp"
 
 namespace fencepost::checker {
 
@@ -57,7 +58,8 @@ struct ExecutionState {
   Shadow shadow{globals};
   Locations locations;
   LibraryState library;
-  TimeUse time_use;
+  MarkedBytes marked_bytes;
+  ThreadSet deciders = 0;     ///< The threads whose branches have shown something of the environment.
   std::size_t allocated = 0;  ///< The bytes of all heaps, freed ones too.
   std::uint64_t work = 0;     ///< What the execution has cost so far, in plain accesses.
 
@@ -66,7 +68,8 @@ struct ExecutionState {
     shadow.transfer(archive);
     locations.transfer(archive);
     library.transfer(archive);
-    archive.values(time_use, allocated, work);
+    marked_bytes.transfer(archive);
+    archive.values(deciders, allocated, work);
     threads.transfer(archive, started, finished);
   }
 };

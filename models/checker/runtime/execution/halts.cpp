@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "models/checker/runtime/library/threads.hpp"
+#include "models/checker/runtime/marks/decisions.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/runtime.hpp"
 
@@ -32,11 +33,15 @@ void Halts::begin_run() {
 }
 
 void Halts::stop() {
+  __fencepost_marks = {};
   halted_ = true;
   runtime.scheduler.abandon(Kind::kHalt);
 }
 
 void Halts::fail(FaultKind kind, std::string_view message, const Clash& clash) {
+  const Plausibility plausibility = runtime.options.what_if ? Plausibility::kPlausible : plausibility_of_execution();
+  if (plausibility == Plausibility::kImpossible) drop_thread();
+  if (plausibility == Plausibility::kFarFetched) cut(Incompleteness::Cause::kUnconfirmed, kFarFetchedFault);
   halt_.fault = kind;
   halt_.thread = running_thread().id();
   halt_.clash = clash;
@@ -65,8 +70,13 @@ void Halts::note_incomplete(Incompleteness::Cause cause, std::string_view messag
 }
 
 void Halts::cut(Incompleteness::Cause cause, std::string_view message) {
-  if (runtime.options.what_if) stop();
   note_incomplete(cause, message);
+  drop_thread();
+}
+
+void Halts::drop_thread() {
+  if (runtime.options.what_if) stop();
+  __fencepost_marks = {};
   runtime.scheduler.propose(Kind::kCut, Operation::kSpin);
   runtime.scheduler.abandon(Kind::kCut);
 }

@@ -39,6 +39,8 @@ class Halts {
   /// Stops the thread for good, while the others go on. The search can then prove nothing.
   [[noreturn]] void cut(Incompleteness::Cause cause, std::string_view message);
   [[noreturn]] void cut_endless_loop();
+  /// Likewise, in an execution that no course of the environment gives. That costs the search nothing.
+  [[noreturn]] void drop_thread();
   /// Records that the search can prove nothing, and goes on.
   void note_incomplete(Incompleteness::Cause cause, std::string_view message);
 

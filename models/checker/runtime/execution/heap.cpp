@@ -5,6 +5,7 @@
 
 #include "models/checker/runtime/execution/accesses.hpp"
 #include "models/checker/runtime/execution/pointers.hpp"
+#include "models/checker/runtime/marks/memory_marks.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -23,7 +24,7 @@ Block* revive(Address address, std::size_t size) {
   block->size = size;
   block->freed = false;
   block->made = now();
-  check_access(address, size, AccessType::kWrite);
+  write_uninitialised(address, size);
   return block;
 }
 
@@ -112,9 +113,10 @@ void introduce_heap_word(Address word, std::uint8_t accessed, AccessType type) {
   if (inside == 0) return;
   const bool would_be_replaced =
       block->made.thread == accessor.thread && is_write(type) && !is_atomic(type) && (inside & ~accessed) == 0;
-  if (!would_be_replaced)
-    shadow.access(word, inside, AccessType::kWrite, {accessor.happens_before, block->made.epoch, block->made.thread},
-                  false);
+  if (would_be_replaced) return;
+  shadow.access(word, inside, AccessType::kWrite, {accessor.happens_before, block->made.epoch, block->made.thread},
+                false);
+  shadow.leave_uninitialised(word, inside);
 }
 
 void* allocate_block(std::size_t size, std::size_t alignment) {
@@ -162,6 +164,7 @@ void free_block(Address address) {
     runtime.options.observer->noted(Operation::kFree, address, freed.size);
   }
   require_no_held_mutex(freed.bytes());
+  clear_marks(address, freed.size);
   block->freed = true;
   block->ended = now();
   if (is_scrap) {

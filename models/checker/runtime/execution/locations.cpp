@@ -34,6 +34,8 @@ void Locations::begin_generation(Object& object) {
   object.location = object.locations[object.generations++];
   object.initial = object.stored = read_memory(object.address, object.size);
   object.stored_by = kNoEvent;
+  object.initial_mark = object.stored_mark = kUnmarked;
+  object.has_marked_write = false;
 }
 
 }  // namespace fencepost::checker

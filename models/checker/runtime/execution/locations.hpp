@@ -19,9 +19,12 @@ class Locations {
   struct Generation {
     Value initial;
     Value stored;  ///< What memory holds, unless a plain write has changed it.
+    Mark initial_mark;
+    Mark stored_mark;
     EventId stored_by;
     LocationId location;
     std::uint32_t generations;  ///< How many locations the object has been in this execution. The rest is valid if any.
+    bool has_marked_write;
   };
   struct Object : Generation {
     Address address;
@@ -58,6 +61,9 @@ class Locations {
     return object;
   }
 
+  /// For when a plain write has changed the object.
+  void begin_generation(Object& object);
+
   /// Memory follows modification order, which is not the order in which writes are performed.
   static void store(Object& object, const Graph& graph, EventId write) {
     const Event& event = graph[write];
@@ -77,7 +83,6 @@ class Locations {
   };
 
   Object& find(Address address, unsigned size);
-  void begin_generation(Object& object);
   void forget_after(std::size_t count) {
     for (; alive_.size() > count; alive_.pop_back()) alive_.back()->generations = 0;
   }

@@ -11,9 +11,12 @@ namespace fencepost::checker {
 using Nanoseconds = std::int64_t;
 inline constexpr Nanoseconds kSecond = 1'000'000'000;
 
-/// Every clock starts here. An earlier deadline is taken for a length of time: see time.hpp.
+inline constexpr Nanoseconds kDay = 86'400 * kSecond;
+inline constexpr Nanoseconds kYear = 365 * kDay;
+
+/// The earliest date at which a run starts, and how long it may last.
 inline constexpr Nanoseconds kUsualStartTime = 1'800'000'000 * kSecond;
-inline constexpr Nanoseconds kLastMoment = 2 * kUsualStartTime;
+inline constexpr Nanoseconds kHorizon = 40 * kYear;
 
 /// So far off that a sum of two times cannot overflow.
 inline constexpr Nanoseconds kLongestTime = std::numeric_limits<Nanoseconds>::max() / 2;

@@ -17,6 +17,8 @@ class Observer {
   virtual void allocated(Address block) = 0;
   /// Something that is no event, but that a reader of the trace needs to know.
   virtual void noted(Operation operation, Address address, std::size_t size) = 0;
+  /// In nanoseconds: how long the run has taken, and what the clock shows.
+  virtual void read_clock(std::int64_t elapsed, std::int64_t shown) = 0;
 };
 
 }  // namespace fencepost::checker

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "models/checker/runtime/loops/frame_state.hpp"
+#include "models/checker/runtime/loops/thread_snapshots.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/runtime.hpp"
 
@@ -15,7 +16,8 @@ Range bytes_of_items(const auto& items) {
 
 void visit_stack(const Thread& thread, const Caller& caller, const std::function<void(Range)>& visit) {
   const Range stack = layout::stack(thread.id());
-  if (FrameState(caller, stack, executable().image).for_each_live_part(visit)) return;
+  const bool is_on_record = !is_at_a_branch(thread);
+  if (is_on_record && FrameState(caller, stack, executable().image).for_each_live_part(visit)) return;
   // It is inside a library, whose frames say nothing of what is live.
   const bool is_running = &thread == runtime.scheduler.running();
   visit({address_of(is_running ? __builtin_frame_address(0) : thread.fiber.context), stack.end});

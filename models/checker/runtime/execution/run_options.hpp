@@ -4,11 +4,9 @@
 #include "models/checker/abi/channel.hpp"
 #include "models/checker/runtime/execution/observer.hpp"
 #include "models/checker/runtime/execution/reuse.hpp"
-#include "models/checker/runtime/execution/virtual_clock.hpp"
 #include "models/checker/runtime/loops/assumptions.hpp"
-#include "models/checker/runtime/search/pace.hpp"
+#include "models/checker/runtime/marks/environment.hpp"
 #include "models/checker/runtime/search/program_input.hpp"
-#include "models/checker/runtime/search/wake_counts.hpp"
 
 namespace fencepost::checker {
 
@@ -27,9 +25,7 @@ struct RunOptions {
   // What the environment chooses.
   Reuses reuses;
   bool reuses_memory = false;  ///< For sampling: a thread is given the block that it freed last.
-  Nanoseconds start_time = kUsualStartTime;
-  Pace pace;
-  WakeCounts wake_counts;
+  Environment environment;
   ProgramInput input;
 };
 

@@ -54,6 +54,7 @@ void Scheduler::reset() {
   transfer(archive, 0);
   runtime.state.threads.make(0, {runtime.options.main_routine});
   snapshots_.clear();
+  if (runtime.terms.is_crowded()) runtime.terms.clear();
   begin_run();
 }
 
@@ -211,7 +212,7 @@ bool Scheduler::replay(const Graph& graph, EventId count) {
 
 bool Scheduler::resume(const Graph& graph, EventId count, EventId unchanged) {
   graph_ = &graph;
-  if (snapshots_.restore(std::min(count, unchanged))) {
+  if (!runtime.terms.is_crowded() && snapshots_.restore(std::min(count, unchanged))) {
     begin_run();
   } else {
     reset();
@@ -276,7 +277,7 @@ void Scheduler::retract(ThreadId id) {
   Thread& thread = runtime.state.threads[id];
   rewind(thread, thread.window.snapshot(thread.performed() - 1));
   thread.sites.pop_back();
-  thread.clock.forget_after(thread.performed());
+  thread.history.forget_after(thread.performed());
   thread.object->stored_by = overwritten_;
   runtime.state.shadow.take_back();
   pending_[id].round = {};

@@ -52,6 +52,7 @@ class Shadow {
     std::uint8_t bytes;
     ThreadId thread;
     AccessType type;
+    std::uint8_t uninitialised = 0;  ///< Those of a write's bytes that it left with their fill.
 
     [[nodiscard]] bool happens_before(const Accessor& other) const {
       return thread == other.thread || epoch < (*other.happens_before)[thread];
@@ -76,6 +77,21 @@ class Shadow {
     std::uint32_t* const head = cell(word, false);
     if (*head < remembered_below_) remember(head, *head);
     *head = 0;
+  }
+  /// Says that the latest plain write of these bytes has given them no value.
+  void leave_uninitialised(Address word, std::uint8_t bytes) {
+    for (std::uint32_t id = bytes != 0 ? *cell(word, false) : 0; id >= first_id_; id = record(id).next) {
+      if (record(id).type == AccessType::kWrite && (record(id).bytes & bytes) != 0) change(id).uninitialised |= bytes;
+    }
+  }
+  std::uint8_t uninitialised_bytes(Address word) {
+    unsigned bytes = 0;
+    unsigned written_atomically = 0;
+    for (std::uint32_t id = *cell(word, false); id >= first_id_; id = record(id).next) {
+      bytes |= record(id).bytes & record(id).uninitialised;
+      if (is_atomic(record(id).type) && is_write(record(id).type)) written_atomically |= record(id).bytes;
+    }
+    return static_cast<std::uint8_t>(bytes & ~written_atomically);
   }
   /// Whether the word has had no access in this execution.
   bool is_untouched(Address word) { return *cell(word, false) < first_id_; }
@@ -195,6 +211,7 @@ class Shadow {
   added.bytes = bytes;
   added.thread = by.thread;
   added.type = type;
+  added.uninitialised = 0;
   return nullptr;
 }
 

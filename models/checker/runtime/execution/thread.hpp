@@ -5,7 +5,7 @@
 
 #include "models/checker/runtime/execution/activity.hpp"
 #include "models/checker/runtime/execution/arena.hpp"
-#include "models/checker/runtime/execution/virtual_clock.hpp"
+#include "models/checker/runtime/execution/history.hpp"
 #include "models/checker/runtime/library/library_state.hpp"
 #include "models/checker/runtime/loops/loop_window.hpp"
 #include "models/checker/runtime/process/fiber.hpp"
@@ -20,7 +20,7 @@ struct Thread : Activity {
   LoopWindow window;
   std::vector<Address> sites;  ///< Where each event was performed, as `site()` gives it.
   std::vector<Comparison> comparisons;
-  VirtualClock clock;
+  History history;
   ThreadLibraryState library;
   bool slow_path = false;  ///< Plain accesses need more than a check for races: see `choose_path`.
 
@@ -28,7 +28,7 @@ struct Thread : Activity {
   std::vector<ThreadId> child_ids;
   int endless_at = -1;  ///< The epoch in which it once ran into an endless loop.
 
-  /// Others can still reach the heap, the comparisons and the clock of a finished thread. The last no longer changes.
+  /// Others can still reach the heap, the comparisons and the history of a finished thread. The last no longer changes.
   template <class Archive>
   void transfer(Archive& archive, bool finished) {
     arena.transfer(archive);
@@ -39,7 +39,7 @@ struct Thread : Activity {
     accessor.thread = id_;
     archive.length(sites);
     library.transfer(archive);
-    clock.transfer(archive);
+    history.transfer(archive);
     window.transfer(archive, performed());
     if constexpr (!Archive::kResets) fiber.transfer(archive, id_);
   }

@@ -3,16 +3,39 @@
 #include "models/checker/engine/blocked_waits.hpp"
 #include "models/checker/runtime/execution/accesses.hpp"
 #include "models/checker/runtime/execution/heap.hpp"
+#include "models/checker/runtime/marks/memory_marks.hpp"
 #include "models/checker/runtime/search/sites.hpp"
 
 namespace fencepost::checker::context {
 
 void read(const volatile void* address, std::size_t size) {
   check_access(address_of(address), size, AccessType::kRead);
+  if (holds_varying_bytes(address_of(address), size)) unmodelled("a library reads bytes that depend on the time");
 }
 void write(const volatile void* address, std::size_t size) {
   check_access(address_of(address), size, AccessType::kWrite);
+  clear_marks(address_of(address), size);
 }
+void touch(const volatile void* address, std::size_t size) {
+  check_access(address_of(address), size, AccessType::kRead);
+}
+
+Marked load(const volatile void* address, unsigned size) {
+  touch(address, size);
+  return {read_memory(address_of(address), size), load_mark(address_of(address), size)};
+}
+void store(volatile void* address, Marked value, unsigned size) {
+  check_access(address_of(address), size, AccessType::kWrite);
+  write_memory(address_of(address), size, value.value);
+  store_mark(address_of(address), size, value.mark);
+}
+void* copy(void* to, const void* from, std::size_t size) {
+  touch(from, size);
+  copy_marks(address_of(to), address_of(from), size);
+  return std::memmove(to, from, size);
+}
+Terms& terms() { return runtime.terms; }
+
 void* allocate(std::size_t size, std::size_t alignment) { return allocate_block(size, alignment); }
 void deallocate(void* block) { free_block(address_of(block)); }
 
@@ -155,6 +178,7 @@ void free_thread_locals() {
 
 void end_frames(Range frames) {
   if (!runtime.options.what_if) check_without_logging(frames.begin, frames.size(), AccessType::kEnded);
+  clear_marks(frames.begin, frames.size());
 }
 
 void fail(FaultKind kind, std::string_view message) { runtime.halts.fail(kind, message); }
@@ -168,10 +192,13 @@ void note_for_trace(Operation operation) {
 
 bool runs_main() { return runtime.options.runs_main; }
 bool volatile_is_atomic() { return runtime.options.settings->volatile_is_atomic; }
-bool has_read_clock() { return runtime.state.time_use.readers != 0; }
 
-std::uint32_t wake_count(std::uint32_t asked) {
-  return runtime.options.wake_counts.of(process_state().futex_wakes++, asked);
+// The search matches notifications to waiters only at the end, so it lets any count be.
+Marked wake_count(std::uint32_t asked) {
+  if (runtime.options.environment.role != Environment::Role::kExplored) return {};
+  const auto index = static_cast<std::uint32_t>(running_thread().performed());
+  return {0, runtime.terms.unknown({Unknown::Kind::kWakeCount, id(), index},
+                                   std::min<std::uint32_t>(asked, kMaxThreads - 1))};
 }
 
 std::uint8_t input_byte(std::uint8_t index) {

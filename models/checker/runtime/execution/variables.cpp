@@ -7,6 +7,7 @@
 
 #include "models/checker/runtime/execution/accesses.hpp"
 #include "models/checker/runtime/execution/heap.hpp"
+#include "models/checker/runtime/marks/memory_marks.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 
 namespace fencepost::checker {
@@ -49,6 +50,7 @@ void begin_variable(Address address, std::size_t size) {
 void end_variable(Address address, std::size_t size) {
   if (!runtime.options.what_if) check_without_logging(address, size, AccessType::kEnded);
   require_no_held_mutex({address, address + size});
+  clear_marks(address, size);
   std::memset(pointer_to(address), kEndedFill, size);
 }
 

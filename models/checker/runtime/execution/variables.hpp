@@ -1,4 +1,4 @@
-// The lives of the stack variables whose addresses escape. The end of one is like a free, until its bytes are used
+// The lives of the stack variables that are in memory. The end of one is like a free, until its bytes are used
 // again.
 #pragma once
 

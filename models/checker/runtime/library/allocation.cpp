@@ -49,10 +49,7 @@ void* reallocate(void* old, std::size_t size) {
   const std::size_t kept = std::min(context::allocated_size(old), size);
   void* moved = allocate(size);
   if (moved == nullptr) return nullptr;
-  if (kept != 0) {
-    context::read(old, kept);
-    std::memcpy(moved, old, kept);
-  }
+  if (kept != 0) context::copy(moved, old, kept);
   deallocate(old);
   return moved;
 }

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "models/checker/engine/terms.hpp"
+#include "models/checker/runtime/marks/terms.hpp"
 
 namespace fencepost::checker {
 
@@ -12,6 +12,6 @@ Order to_order(int memory_order);
 /// Ends the search as inconclusive unless an object of this size can be a location.
 unsigned checked_atomic_size(std::size_t size);
 
-Value atomic_load(const void* at, unsigned size, Order order);
+Marked atomic_load(const void* at, unsigned size, Order order);
 
 }  // namespace fencepost::checker

@@ -24,7 +24,19 @@ void use(const pthread_cond_t* condition) {
   require_original(condition, kCondition);
 }
 
-int initialize_condition(pthread_cond_t* condition) { return begin_life(condition, pthread_cond_t{}, kCondition); }
+int initialize_condition(pthread_cond_t* condition, const pthread_condattr_t* attributes) {
+  if (attributes != nullptr) context::read(attributes, sizeof *attributes);
+  pthread_cond_t initial;
+  pthread_cond_init(&initial, attributes);
+  return begin_life(condition, initial, kCondition);
+}
+
+int initialize_c11_condition(pthread_cond_t* condition) { return initialize_condition(condition, nullptr); }
+
+// As glibc records it.
+clockid_t clock_of(const pthread_cond_t* condition) {
+  return (condition->__data.__wrefs & 2U) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+}
 
 int destroy_condition(pthread_cond_t* condition) {
   end_life(condition, kCondition);
@@ -43,23 +55,21 @@ void require_one_mutex(const pthread_cond_t* condition, const pthread_mutex_t* m
   }
 }
 
-int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* until) {
-  if (until != nullptr && !is_valid_time(until)) return EINVAL;
+int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const std::optional<Deadline>& deadline) {
   use(condition);
   if (refuses_unlock(mutex)) return EPERM;
   require_one_mutex(condition, mutex);
-  const std::optional<Nanoseconds> deadline = deadline_of(until);
   begin_wait(condition, {.operand = address_of(mutex), .timed = deadline.has_value()});
   const HeldLock held = unlock_mutex_to_wait(mutex);
   const bool timed_out = end_wait(condition, deadline);
   relock_mutex(mutex, held);
-  if (!timed_out) return 0;
-  note_expired_wait(deadline.value_or(0));
+  if (!timed_out || !deadline) return 0;
+  note_expired_wait(*deadline);
   return ETIMEDOUT;
 }
 
 int wait_untimed(pthread_cond_t* condition, pthread_mutex_t* mutex) {
-  return wait_on_condition(condition, mutex, nullptr);
+  return wait_on_condition(condition, mutex, std::nullopt);
 }
 
 void wait_with_lock(pthread_cond_t* condition, std::unique_lock<std::mutex>* lock) {
@@ -67,7 +77,12 @@ void wait_with_lock(pthread_cond_t* condition, std::unique_lock<std::mutex>* loc
 }
 
 int wait_on_clock(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* until) {
-  return is_clock_of_waits(clock) ? wait_on_condition(condition, mutex, until) : EINVAL;
+  const GivenTime time(until);
+  return is_clock_of_waits(clock) && time.is_valid() ? wait_on_condition(condition, mutex, time.on(clock)) : EINVAL;
+}
+
+int wait_until(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* until) {
+  return wait_on_clock(condition, mutex, clock_of(condition), until);
 }
 
 template <bool kAll>
@@ -80,10 +95,11 @@ int notify_condition(pthread_cond_t* condition) {
 }  // namespace
 
 void add_conditions(Interceptors& table) {
-  table.plain({"pthread_cond_init", "cnd_init"}, initialize_condition);
+  table.plain({"pthread_cond_init"}, initialize_condition);
+  table.plain({"cnd_init"}, initialize_c11_condition);
   table.plain({"pthread_cond_destroy", "cnd_destroy"}, destroy_condition);
   table.event({"pthread_cond_wait", "cnd_wait"}, wait_untimed);
-  table.event({"pthread_cond_timedwait"}, wait_on_condition);
+  table.event({"pthread_cond_timedwait"}, wait_until);
   table.event({"pthread_cond_clockwait"}, wait_on_clock);
   table.event({"pthread_cond_signal", "cnd_signal"}, notify_condition<false>);
   table.event({"pthread_cond_broadcast", "cnd_broadcast"}, notify_condition<true>);

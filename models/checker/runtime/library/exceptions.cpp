@@ -95,6 +95,7 @@ int raise_exception(void* exception) {
 void* begin_catch(void* exception) {
   static auto* const kBeginCatch = real<void*(void*)>("__cxa_begin_catch");
   context::note_side_effect();
+  abandon_library_waits();
   const Range unwound{std::exchange(context::thread_state().unwinds_from, 0), context::caller().stack_pointer};
   if (unwound.begin != 0 && unwound.begin < unwound.end) context::end_frames(unwound);
   return kBeginCatch(exception);

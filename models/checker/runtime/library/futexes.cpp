@@ -10,6 +10,8 @@
 #include "models/checker/runtime/library/interceptors.hpp"
 #include "models/checker/runtime/library/threads.hpp"
 #include "models/checker/runtime/library/waits.hpp"
+#include "models/checker/runtime/marks/atomic_marks.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -17,11 +19,11 @@ namespace {
 enum class Result : bool { kUnused, kUsed };
 
 // The kernel takes the count as an int, and looks at it only after it has woken one.
-long wake(const void* word, int count, bool shared, Result result) {
+Marked wake(const void* word, int count, bool shared, Result result) {
   const auto most = static_cast<std::uint32_t>(std::max(count, 1));
   const bool all = most >= kMaxThreads;
   for (std::uint32_t i = 0; i < (all ? 1 : most); ++i) notify_waiters(word, all, shared);
-  return result == Result::kUsed ? context::wake_count(most) : 0;
+  return result == Result::kUsed ? context::wake_count(most) : Marked{};
 }
 
 // A failure is the negated error, as from the kernel.
@@ -35,9 +37,13 @@ long futex(const void* word, int operation, std::uint32_t value, const timespec*
   }
   if ((operation & FUTEX_CLOCK_REALTIME) != 0 && command != FUTEX_WAIT_BITSET) return -ENOSYS;
   if (address_of(word) % sizeof value != 0) return -EINVAL;
-  if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) return wake(word, static_cast<int>(value), shared, result);
-  if (timeout != nullptr && (!is_valid_time(timeout) || timeout->tv_sec < 0)) return -EINVAL;
-  return -wait_on_futex(word, value, deadline_of(timeout), shared);
+  if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET)
+    return static_cast<long>(give_result(wake(word, static_cast<int>(value), shared, result)));
+  if (timeout == nullptr) return -wait_on_futex(word, value, std::nullopt, shared);
+  const GivenTime time(timeout);
+  if (!time.is_valid() || time.is_negative()) return -EINVAL;
+  const clockid_t clock = (operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+  return -wait_on_futex(word, value, command == FUTEX_WAIT ? time.from_now() : time.on(clock), shared);
 }
 
 template <Result kResult>
@@ -61,14 +67,15 @@ long system_call(long number, ...) {
 
 }  // namespace
 
-int wait_on_futex(const void* word, std::uint32_t value, std::optional<Nanoseconds> deadline, bool shared) {
+int wait_on_futex(const void* word, std::uint32_t value, const std::optional<Deadline>& deadline, bool shared) {
   // The kernel has a full barrier before it compares.
   Action& barrier = context::propose(Kind::kFence, Operation::kHidden);
   barrier.order = Order::kSeqCst;
   barrier.operand = context::hidden_state(value);
   context::perform();
   context::propose(Kind::kLoad, Operation::kLoad).operand = context::hidden_state(value);
-  if (context::perform_at(word, sizeof value).value != value) return EAGAIN;
+  const Value seen = context::perform_at(word, sizeof value).value;
+  if (settle_number({seen, follow_marks({}, {})}, 32, "a futex wait") != value) return EAGAIN;
   begin_wait(word, {.timed = deadline.has_value(), .on_change = true, .shared = shared});
   return end_wait(word, deadline) ? ETIMEDOUT : 0;
 }

@@ -7,6 +7,7 @@
 #include "models/checker/runtime/library/interceptors.hpp"
 #include "models/checker/runtime/library/streams.hpp"
 #include "models/checker/runtime/library/unseen_calls.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/process/system.hpp"
 
@@ -35,6 +36,13 @@ Address diverted(const Interceptors& table, const Module::Link& link, bool in_ex
   if (link.name.starts_with("__fencepost_")) return *link.slot;
   const ImportEffect effect = effect_of_import(link.name);
   return effect == ImportEffect::kPure ? *link.slot : library_stub(link, effect);
+}
+
+MarkedArguments marked_arguments_of(const Interceptors& table, std::string_view name) {
+  if (const auto found = table.entries.find(name); found != table.entries.end())
+    return found->second.takes_marks ? MarkedArguments::kTaken : MarkedArguments::kRefused;
+  if (stream_argument_of(name) == StreamArgument::kFirst) return MarkedArguments::kTaken;
+  return effect_of_import(name) == ImportEffect::kPure ? MarkedArguments::kComputed : MarkedArguments::kRefused;
 }
 
 void unprotect_links(const Module& module) {
@@ -68,9 +76,10 @@ void divert_imports() {
   __libc_single_threaded = 0;
 
   Interceptors table;
-  for (const auto add : {add_access_hooks, add_allocation, add_atomics, add_barriers, add_clocks, add_conditions,
-                         add_containers, add_exceptions, add_exits, add_futexes, add_locks, add_once, add_output,
-                         add_semaphores, add_strings, add_threads, add_unseen_calls, add_waits}) {
+  for (const auto add :
+       {add_access_hooks, add_allocation, add_atomics, add_barriers, add_clocks,       add_conditions,   add_containers,
+        add_exceptions,   add_exits,      add_futexes, add_locks,    add_mark_hooks,   add_marked_calls, add_once,
+        add_output,       add_semaphores, add_strings, add_threads,  add_unseen_calls, add_waits}) {
     add(table);
   }
   bypass_the_executable();
@@ -79,6 +88,7 @@ void divert_imports() {
     for (const Module::Link& link : module.links) {
       const Address target = diverted(table, link, &module == &executable());
       if (target != *link.slot) *link.slot = target;
+      if (&module == &executable()) describe_import(target, link.name, marked_arguments_of(table, link.name));
     }
   }
 }

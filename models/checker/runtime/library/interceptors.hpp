@@ -14,6 +14,7 @@ class Interceptors {
   struct Entry {
     Address function;
     bool is_event;  ///< It may perform one, so its caller must be recorded.
+    bool takes_marks = false;
   };
   using Names = std::initializer_list<std::string_view>;
 
@@ -24,6 +25,12 @@ class Interceptors {
   template <class Function>
   void plain(Names names, Function* function) {
     for (const std::string_view name : names) entries[name] = {reinterpret_cast<Address>(function), false};
+  }
+
+  /// For an event that takes the marks of its arguments: see marks/calls.hpp.
+  template <class Function>
+  void marked(Names names, Function* function) {
+    for (const std::string_view name : names) entries[name] = {reinterpret_cast<Address>(function), true, true};
   }
 
   std::unordered_map<std::string_view, Entry> entries;
@@ -41,6 +48,8 @@ void add_exceptions(Interceptors& table);
 void add_exits(Interceptors& table);
 void add_futexes(Interceptors& table);
 void add_locks(Interceptors& table);
+void add_mark_hooks(Interceptors& table);
+void add_marked_calls(Interceptors& table);
 void add_once(Interceptors& table);
 void add_output(Interceptors& table);
 void add_semaphores(Interceptors& table);

@@ -52,7 +52,6 @@ struct LibraryState {
   std::string errors;
   std::vector<Callback> exit_handlers;
   std::vector<void (*)(void*)> key_destructors;  ///< Of the keys that the execution has made.
-  std::size_t futex_wakes = 0;                   ///< Those whose result is used.
   bool random_is_seeded = false;
   bool took_revised_steps = false;
   bool streams_are_unsynchronised = false;  ///< By std::ios::sync_with_stdio(false).
@@ -62,7 +61,7 @@ struct LibraryState {
     archive.length(errors);
     archive.items(exit_handlers);
     archive.items(key_destructors);
-    archive.values(futex_wakes, random_is_seeded, took_revised_steps, streams_are_unsynchronised);
+    archive.values(random_is_seeded, took_revised_steps, streams_are_unsynchronised);
   }
 };
 

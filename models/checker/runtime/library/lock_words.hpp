@@ -59,20 +59,22 @@ int attempt(void* object) {
 enum class Validates : bool { kFirst, kIfBusy };
 
 template <auto kTake, Validates kValidates = Validates::kFirst>
-int attempt_until(void* object, const timespec* time) {
-  const bool is_valid = is_valid_time(time);
+int attempt_on_clock(void* object, clockid_t clock, const timespec* until) {
+  if (!is_clock_of_waits(clock)) return EINVAL;
+  const GivenTime time(until);
+  const bool is_valid = time.is_valid();
   if (!is_valid && kValidates == Validates::kFirst) return EINVAL;
-  const std::optional<Nanoseconds> deadline = deadline_of(time);
+  const std::optional<Deadline> deadline = is_valid ? time.on(clock) : std::nullopt;
   const int error = kTake(object, deadline || !is_valid ? Patience::kTimed : Patience::kEndless);
   if (error != EBUSY) return error;
   if (!is_valid) return EINVAL;
-  time_out(deadline.value_or(0));
+  time_out(deadline);
   return ETIMEDOUT;
 }
 
 template <auto kTake, Validates kValidates = Validates::kFirst>
-int attempt_on_clock(void* object, clockid_t clock, const timespec* time) {
-  return is_clock_of_waits(clock) ? attempt_until<kTake, kValidates>(object, time) : EINVAL;
+int attempt_until(void* object, const timespec* until) {
+  return attempt_on_clock<kTake, kValidates>(object, CLOCK_REALTIME, until);
 }
 
 // For a wait on a condition variable. In locks.cpp.

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -90,6 +91,7 @@ int format_into(char* buffer, std::size_t size, const char* format, std::va_list
 }
 
 int print_to(std::FILE* stream, const char* format, std::va_list arguments) {
+  const bool varies = take_all_arguments();
   std::string& text = take_stream(stream);
   read_format(format, arguments);
   std::array<char, 256> buffer;
@@ -104,6 +106,7 @@ int print_to(std::FILE* stream, const char* format, std::va_list arguments) {
     text.resize(text.size() + size);
     std::vsnprintf(text.data() + text.size() - size, size + 1, format, arguments);
   }
+  if (varies) give_result({0, opaque_result()});
   return length;
 }
 
@@ -192,10 +195,10 @@ bool synchronise_streams(bool synchronised) {
 }  // namespace
 
 void add_output(Interceptors& table) {
-  table.event({"printf"}, on_printf);
-  table.event({"fprintf"}, on_fprintf);
-  table.event({"__fprintf_chk"}, on_checked_fprintf);
-  table.event({"__printf_chk"}, on_checked_printf);
+  table.marked({"printf"}, on_printf);
+  table.marked({"fprintf"}, on_fprintf);
+  table.marked({"__fprintf_chk"}, on_checked_fprintf);
+  table.marked({"__printf_chk"}, on_checked_printf);
   table.event({"__sprintf_chk"}, on_checked_sprintf);
   table.event({"__snprintf_chk"}, on_checked_snprintf);
   table.event({"__vfprintf_chk"}, print_checked);

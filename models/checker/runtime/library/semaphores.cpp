@@ -7,6 +7,7 @@
 #include "models/checker/abi/hooks.hpp"
 #include "models/checker/runtime/library/lock_words.hpp"
 #include "models/checker/runtime/library/waits.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -66,10 +67,14 @@ int count_permits(sem_t* semaphore, int* count) {
 
 int try_acquire(void* semaphore) { return static_cast<int>(take_permit(semaphore, Patience::kNone) == 0); }
 
-int try_acquire_until(void* semaphore, TimeOrigin origin, double nanoseconds) {
-  const bool is_endless = origin != TimeOrigin::kNow && nanoseconds >= static_cast<double>(kLongestTime);
-  if (take_permit(semaphore, is_endless ? Patience::kEndless : Patience::kTimed) == 0) return 1;
-  time_out(static_cast<Nanoseconds>(std::clamp(nanoseconds, 0.0, static_cast<double>(kLongestTime))));
+int try_acquire_until(void* semaphore, TimeOrigin origin, std::uint64_t seconds, std::uint64_t nanoseconds) {
+  const Marked whole = take_argument(2, seconds);
+  const Marked fraction = take_argument(3, nanoseconds);
+  const bool is_length = origin == TimeOrigin::kNow;
+  const std::optional<Deadline> deadline =
+      is_length ? deadline_after(whole, fraction) : deadline_at(static_cast<clockid_t>(origin), whole, fraction);
+  if (take_permit(semaphore, deadline || is_length ? Patience::kTimed : Patience::kEndless) == 0) return 1;
+  time_out(deadline);
   return 0;
 }
 
@@ -115,7 +120,7 @@ void add_semaphores(Interceptors& table) {
 
   table.event({"__fencepost_semaphore_acquire"}, acquire);
   table.event({"__fencepost_semaphore_try_acquire"}, try_acquire);
-  table.event({"__fencepost_semaphore_try_acquire_until"}, try_acquire_until);
+  table.marked({"__fencepost_semaphore_try_acquire_until"}, try_acquire_until);
   table.event({"__fencepost_semaphore_release"}, release);
 }
 

@@ -47,9 +47,12 @@ void set_up_standard_streams() {
   }
 }
 
+bool is_standard_stream(Address address) {
+  return std::ranges::any_of(standard_streams, [&](Range stream) { return stream.contains(address); });
+}
+
 bool is_synchronised_stream(Address address) {
-  return !context::process_state().streams_are_unsynchronised &&
-         std::ranges::any_of(standard_streams, [&](Range stream) { return stream.contains(address); });
+  return !context::process_state().streams_are_unsynchronised && is_standard_stream(address);
 }
 
 void access_stream(Address stream, ImportEffect effect) {

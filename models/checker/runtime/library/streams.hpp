@@ -9,7 +9,8 @@ namespace fencepost::checker {
 /// They are made once, before the search.
 void set_up_standard_streams();
 
-/// Whether the address is within std::cout or its kin, on which calls do not race.
+/// Whether the address is within std::cout or its kin; and whether calls on that do not race.
+bool is_standard_stream(Address address);
 bool is_synchronised_stream(Address address);
 
 /// `stream` is an istream or an ostream that has been constructed.

@@ -6,15 +6,20 @@
 #include <string>
 
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/marks/decisions.hpp"
+#include "models/checker/runtime/marks/memory_marks.hpp"
 #include "models/checker/runtime/process/memory.hpp"
 
 namespace fencepost::checker {
 namespace {
 
-void* copy_memory(void* to, const void* from, std::size_t size) {
-  context::read(from, size);
-  context::write(to, size);
-  return std::memmove(to, from, size);
+// The function's result turns on these bytes.
+void inspect(const void* bytes, std::size_t size) {
+  context::read(bytes, size);
+  for (Address at = address_of(bytes), end = at + size; at < end; at += 8) {
+    const std::size_t part = std::min<std::size_t>(end - at, 8);
+    require_initialised_bits(load_mark(at, part), low_ones(static_cast<unsigned>(8 * part)), "a function of strings");
+  }
 }
 
 void* fill_memory(void* to, int byte, std::size_t size) {
@@ -29,6 +34,15 @@ int compare_memory(const void* a, const void* b, std::size_t size) {
     return static_cast<Address>(read_memory(address_of(bytes) + at, 8));
   };
   for (std::size_t at = 0; at + 8 <= size; at += 8) context::note_comparison(word(a, at), word(b, at));
+  // Where both are uninitialised, as the padding of a copy is, they are taken to be the same.
+  for (std::size_t at = 0; at < size; ++at) {
+    const auto* const one = static_cast<const std::uint8_t*>(a) + at;
+    const auto* const other = static_cast<const std::uint8_t*>(b) + at;
+    const Mark first = is_fill(*one) ? load_mark(address_of(one), 1) : kUnmarked;
+    const Mark second = is_fill(*other) ? load_mark(address_of(other), 1) : kUnmarked;
+    if (first != second || *one != *other) require_initialised_bits(std::max(first, second), UINT8_MAX, "memcmp");
+    if (*one != *other) break;
+  }
   return std::memcmp(a, b, size);
 }
 
@@ -36,7 +50,7 @@ int compare_memory(const void* a, const void* b, std::size_t size) {
 template <class Character>
 const Character* find_character(const Character* text, Character wanted, std::size_t size) {
   const Character* found = std::char_traits<Character>::find(text, size, wanted);
-  context::read(text, (found != nullptr ? static_cast<std::size_t>(found - text) + 1 : size) * sizeof(Character));
+  inspect(text, (found != nullptr ? static_cast<std::size_t>(found - text) + 1 : size) * sizeof(Character));
   return found;
 }
 
@@ -49,8 +63,8 @@ const char* find_byte(const char* text, int byte, std::size_t size) {
 int compare_at_most(const char* a, const char* b, std::size_t most) {
   std::size_t same = 0;
   while (same < most && a[same] == b[same] && a[same] != '\0') ++same;
-  context::read(a, std::min(same + 1, most));
-  context::read(b, std::min(same + 1, most));
+  inspect(a, std::min(same + 1, most));
+  inspect(b, std::min(same + 1, most));
   return std::strncmp(a, b, most);
 }
 
@@ -60,7 +74,7 @@ template <std::size_t (*kFunction)(const char*, const char*)>
 std::size_t measure_span(const char* text, const char* set) {
   read_string(set);
   const std::size_t length = kFunction(text, set);
-  context::read(text, length + 1);
+  inspect(text, length + 1);
   return length;
 }
 
@@ -90,11 +104,11 @@ void read_number(const char* text, const char* end) {
            (*last != '\0' && std::strchr("+-._(", *last) != nullptr))
       ++last;
   }
-  context::read(text, static_cast<std::size_t>(last - text) + 1);
+  inspect(text, static_cast<std::size_t>(last - text) + 1);
 }
 
 char* copy_string(char* to, const char* from) {
-  return static_cast<char*>(copy_memory(to, from, std::strlen(from) + 1));
+  return static_cast<char*>(context::copy(to, from, std::strlen(from) + 1));
 }
 
 char* copy_at_most(char* to, const char* from, std::size_t size) {
@@ -147,15 +161,14 @@ char* append_string_checked(char* to, const char* from, std::size_t room) {
 // The C library's qsort may allocate, and the comparison may switch threads, so sort in place.
 void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*compare)(const void*, const void*)) {
   context::note_side_effect();
-  context::write(items, count * size);
   auto* const order = static_cast<std::byte**>(context::allocate(count * (sizeof(std::byte*) + size)));
-  auto* const copy = static_cast<std::byte*>(std::memcpy(order + count, items, count * size));
+  auto* const copy = static_cast<std::byte*>(context::copy(order + count, items, count * size));
   for (std::size_t i = 0; i < count; ++i) order[i] = copy + i * size;
   std::sort(order, order + count, [&](const std::byte* a, const std::byte* b) {
     const int sign = compare(a, b);
     return sign != 0 ? sign < 0 : a < b;
   });
-  for (std::size_t i = 0; i < count; ++i) std::memcpy(items + i * size, order[i], size);
+  for (std::size_t i = 0; i < count; ++i) context::copy(items + i * size, order[i], size);
   context::deallocate(order);
 }
 
@@ -163,13 +176,13 @@ void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*com
 
 std::size_t read_string(const char* text) {
   const std::size_t length = std::strlen(text);
-  context::read(text, length + 1);
+  inspect(text, length + 1);
   return length;
 }
 
 std::size_t read_at_most(const char* text, std::size_t most) {
   const std::size_t length = strnlen(text, most);
-  context::read(text, std::min(length + 1, most));
+  inspect(text, std::min(length + 1, most));
   return length;
 }
 
@@ -178,12 +191,12 @@ void require_room(std::size_t needed, std::size_t room) {
 }
 
 void add_strings(Interceptors& table) {
-  table.plain({"__memcpy_chk", "__memmove_chk"}, sized_and_checked<copy_memory, void, const void*>);
+  table.plain({"__memcpy_chk", "__memmove_chk"}, sized_and_checked<context::copy, void, const void*>);
   table.plain({"__memset_chk"}, sized_and_checked<fill_memory, void, int>);
   table.plain({"__strncpy_chk"}, sized_and_checked<copy_at_most, char, const char*>);
   table.plain({"__strcpy_chk"}, copy_string_checked);
   table.plain({"__strcat_chk"}, append_string_checked);
-  table.plain({"memcpy", "memmove"}, copy_memory);
+  table.plain({"memcpy", "memmove"}, context::copy);
   table.plain({"memset"}, fill_memory);
   table.plain({"memcmp", "bcmp"}, compare_memory);
   table.plain({"memchr"}, find_byte);

@@ -22,6 +22,13 @@ namespace fencepost::checker::context {
 // Memory.
 void read(const volatile void* address, std::size_t size);
 void write(const volatile void* address, std::size_t size);
+/// As `read`, where the bytes decide nothing.
+void touch(const volatile void* address, std::size_t size);
+/// These announce an access and make it, with the marks.
+Marked load(const volatile void* address, unsigned size = sizeof(std::uint64_t));
+void store(volatile void* address, Marked value, unsigned size = sizeof(std::uint64_t));
+void* copy(void* to, const void* from, std::size_t size);
+Terms& terms();
 void* allocate(std::size_t size, std::size_t alignment = 16);
 void deallocate(void* block);
 /// Zero for an address that `allocate` did not return.
@@ -101,9 +108,8 @@ void note_for_trace(Operation operation);
 /// False if only a test's body is checked, in a process that has already started.
 bool runs_main();
 bool volatile_is_atomic();
-bool has_read_clock();
 /// What a futex wake of at most so many threads returns.
-std::uint32_t wake_count(std::uint32_t asked);
+Marked wake_count(std::uint32_t asked);
 std::uint8_t input_byte(std::uint8_t index);
 
 }  // namespace fencepost::checker::context

@@ -1,6 +1,5 @@
 #include "models/checker/runtime/library/unseen_calls.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "models/checker/runtime/library/interceptors.hpp"
 #include "models/checker/runtime/library/streams.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
 #include "models/checker/runtime/process/system.hpp"
 
 namespace fencepost::checker {
@@ -77,12 +77,9 @@ Address library_stub(const Module::Link& link, ImportEffect effect) {
 Address fencepost_before_library_call(unsigned index, Address first_argument, Address second_argument) {
   const LibraryCall& call = library_calls[index];
   context::note_side_effect();
-  if (call.effect == ImportEffect::kUnknown) {
-    const char* demangled = call.name.starts_with("_Z")
-                                ? abi::__cxa_demangle(std::string(call.name).c_str(), nullptr, nullptr, nullptr)
-                                : nullptr;
-    context::unmodelled("a call of " + std::string(demangled != nullptr ? demangled : call.name));
-  }
+  if (call.effect == ImportEffect::kUnknown) context::unmodelled("a call of " + demangled(call.name));
+  if (call.stream == StreamArgument::kFirst && take_all_arguments() && !is_standard_stream(first_argument))
+    refuse_varying_argument(call.name);
   access_object(first_argument, call.effect);
   access_object(second_argument, call.second_effect, call.second_size);
   if (call.stream != StreamArgument::kNone)

@@ -5,6 +5,7 @@
 #include "models/checker/runtime/library/atomics.hpp"
 #include "models/checker/runtime/library/deadlines.hpp"
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -17,7 +18,9 @@ void notify(const void* object) {
 // Waking would only make the thread read again, and the search already lets that read see each later write.
 void wait_on_atomic(const void* object, std::size_t size, Halves old, int order, const Halves* compared) {
   for (;;) {
-    const Value seen = atomic_load(object, checked_atomic_size(size), to_order(order));
+    const auto [seen, mark] = atomic_load(object, checked_atomic_size(size), to_order(order));
+    require_initialised_bits(mark, compared->joined(), "a wait");
+    if (context::terms().varies(mark)) context::unmodelled("a wait on an atomic object that depends on the time");
     if (((seen ^ old.joined()) & compared->joined()) != 0) return context::note_comparison(seen, old.joined());
     begin_wait(object, {.on_change = true});
     context::set_wake_is_needless(true);
@@ -33,13 +36,16 @@ Halves wait_in_latch() {
   return {};
 }
 
-bool wait_in_future(void* /*base*/, unsigned* /*word*/, unsigned /*value*/, bool timed, time_t seconds,
-                    long nanoseconds) {
-  const timespec time{seconds, nanoseconds};
-  const std::optional<Nanoseconds> deadline = deadline_of(timed ? &time : nullptr);
+template <clockid_t kClock>
+bool wait_in_future(void* /*base*/, unsigned* /*word*/, unsigned /*value*/, bool timed, std::uint64_t seconds,
+                    std::uint64_t nanoseconds) {
+  const Marked whole = take_argument(4, seconds);
+  const Marked fraction = take_argument(5, nanoseconds);
+  take_all_arguments();
+  const std::optional<Deadline> deadline = timed ? deadline_at(kClock, whole, fraction) : std::nullopt;
   if (deadline) {
     context::note_for_trace(Operation::kTimeout);
-    time_out(*deadline);
+    time_out(deadline);
   } else {
     context::note_library_wait();
   }
@@ -58,13 +64,13 @@ void begin_wait(const void* object, const Action& how) {
   context::perform_at(object, 0);
 }
 
-bool end_wait(const void* object, std::optional<Nanoseconds> deadline) {
+bool end_wait(const void* object, const std::optional<Deadline>& deadline) {
   context::propose(Kind::kWake, Operation::kWake).timed = deadline.has_value();
   const std::uint8_t variant = context::perform_at(object, 0).variant;
   context::set_wake_is_needless(false);
   if (deadline) {
     const bool timed_out = variant == kTimedOut || has_passed(*deadline);
-    if (timed_out) time_out(*deadline);
+    if (timed_out) time_out(deadline);
     return timed_out;
   }
   if (variant == kStaysAsleep) {
@@ -89,14 +95,14 @@ void add_waits(Interceptors& table) {
   table.plain({"_ZNSt8__detail11__wait_implEPKvRNS_16__wait_args_baseE"}, wait_in_latch);
   table.plain({"_ZNSt8__detail11__wait_args19_M_setup_proxy_waitEPKv"}, just_return<0>);
 
-  table.plain(
+  table.marked(
       {"_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_"
        "ILl1ELl1000000000EEEE"},
-      wait_in_future);
-  table.plain({"_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_"
-               "steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_"
-               "IlS3_ILl1ELl1000000000EEEE"},
-              wait_in_future);
+      wait_in_future<CLOCK_REALTIME>);
+  table.marked({"_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_"
+                "steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_"
+                "IlS3_ILl1ELl1000000000EEEE"},
+               wait_in_future<CLOCK_MONOTONIC>);
   table.plain({"_ZNSt28__atomic_futex_unsigned_base19_M_futex_notify_allEPj"}, just_return<0>);
 }
 

@@ -13,11 +13,11 @@
 // evidence of each, and then keeps as many rounds as were needed. The oracle is the enumerator in
 // models/oracles/checker, which unrolls loops.
 #include <algorithm>
-#include <bit>
-#include <unordered_map>
+#include <map>
 
 #include "models/checker/runtime/loops/rounds.hpp"
 #include "models/checker/runtime/loops/thread_snapshots.hpp"
+#include "models/checker/runtime/marks/decisions.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -74,6 +74,13 @@ bool memory_is_unchanged(const Thread& thread, const ThreadSnapshot& snapshot) {
   });
 }
 
+bool marks_are_unchanged(const Thread& thread, const ThreadSnapshot& snapshot) {
+  std::map<Slice, int> balance;
+  for (const MarkChange& change : std::span(thread.window.mark_changes).subspan(snapshot.mark_changes))
+    balance[change.slice] += change.added ? 1 : -1;
+  return std::ranges::all_of(balance, [](const auto& each) { return each.second == 0; });
+}
+
 // Whether a store leaves readers nothing that they could not have from the write before it: that is the thread's own,
 // has the same value, and synchronises with them no more than this does.
 bool repeats_last_write(const Graph& graph, const Event& store) {
@@ -98,22 +105,18 @@ bool may_drop_store(Thread& thread, const Event& store, bool opens_alone) {
 }
 
 // A thread is a function of what it has read, so this stands for its first `count` events in any execution.
-std::uint64_t history_of(const Thread& thread, int count) {
-  std::uint64_t hash = 0;
-  const auto mix = [&](Value word) {
-    hash = std::rotl((hash ^ static_cast<std::uint64_t>(word)) * 0x9e3779b97f4a7c15U, 29) + 1;
-  };
-  mix(thread.id());
+std::vector<Value> history_of(const Thread& thread, int count) {
+  std::vector<Value> history{thread.id()};
   for (int index = 0; index < count; ++index) {
     const Event& event = event_of(thread, index);
-    const Value seen = event.reads() ? runtime.scheduler.graph().value_read(event) : 0;
-    for (const Value word : {seen, seen >> 64U, Value{event.decision.variant}}) mix(word);
+    history.insert(history.end(),
+                   {event.reads() ? runtime.scheduler.graph().value_read(event) : 0, event.decision.variant});
   }
-  return hash;
+  return history;
 }
 
 // Where each began, by its thread's history up to its end.
-std::unordered_map<std::uint64_t, int> kept_rounds;
+std::map<std::vector<Value>, int> kept_rounds;
 
 }  // namespace
 
@@ -135,26 +138,29 @@ Round idle_round(Thread& thread, int start) {
   const ThreadSnapshot& snapshot = thread.window.snapshot(start);
   const RoundCounts& before = snapshot.activity.counts;
   const int readings = thread.counts.clock_readings - before.clock_readings;
-  if (readings > 1 || thread.counts.live_blocks != before.live_blocks) return {};
-  if (!is_in_state(thread, snapshot) || !memory_is_unchanged(thread, snapshot) || !locks_are_balanced(thread, start))
+  // In the fixed course time passes at its own pace, so the next round could differ.
+  if (readings != 0 && runtime.options.environment.role == Environment::Role::kFixed) return {};
+  if (thread.counts.live_blocks != before.live_blocks || !is_in_state(thread, snapshot) ||
+      !memory_is_unchanged(thread, snapshot) || !marks_are_unchanged(thread, snapshot) ||
+      !locks_are_balanced(thread, start))
     return {};
-  // Time passes, so the next round could differ.
-  if (readings != 0) {
-    runtime.options.pace.note_polling(thread.clock.last_site());
-    return {};
-  }
 
-  Round round{
-      .type = Round::kIdle,
-      .retractable = event_of(thread, thread.performed() - 1).reads() && thread.counts.heap_calls == before.heap_calls,
-      .blocking = thread.counts.library_waits != before.library_waits,
-      .length = static_cast<std::uint16_t>(thread.performed() - start)};
+  Round round{.type = Round::kIdle,
+              .retractable = event_of(thread, thread.performed() - 1).reads() &&
+                             thread.counts.heap_calls == before.heap_calls && readings == 0 &&
+                             thread.window.mark_changes.size() == snapshot.mark_changes,
+              .blocking = thread.counts.library_waits != before.library_waits,
+              .length = static_cast<std::uint16_t>(thread.performed() - start)};
   int writes = 0;
   for (int index = start; index < thread.performed(); ++index)
     writes += static_cast<int>(event_of(thread, index).writes);
   for (int index = start; index < thread.performed(); ++index) {
     const Event& event = event_of(thread, index);
     const bool locks = event.writes && event.action.internal;
+    // To leave out a branch on the time only lifts a condition. But its variant must tell whether the loop can end.
+    if (event.kind() == Kind::kWake && event.action.internal &&
+        reading_that_ends(event.action) <= before.clock_readings)
+      return {};
     if (event.kind() == Kind::kWait && must_keep_wake(thread, event.action.location, 0)) return {};
     if (locks && must_keep_lock(thread, event)) {
       kept_rounds[history_of(thread, thread.performed())] = start;

@@ -9,17 +9,19 @@
 
 #include "models/checker/engine/action.hpp"
 #include "models/checker/runtime/execution/activity.hpp"
+#include "models/checker/runtime/marks/marked_bytes.hpp"
 
 namespace fencepost::checker {
 
 struct ThreadSnapshotHead {
-  int error_number = 0;  ///< The library sets errno unannounced.
-  Activity activity;
-  Action action;
+  int error_number = 0;           ///< The library sets errno unannounced.
   void* stack_pointer = nullptr;  ///< The suspended fiber's.
   std::size_t accesses = 0;       ///< How many were logged before it.
+  std::size_t mark_changes = 0;
   std::size_t bytes_so_far = 0;   ///< Of the stacks of the window's snapshots, up to this one.
   std::uint64_t fingerprint = 0;  ///< Equal for equal states.
+  Activity activity;
+  Action action;
 };
 
 /// A suspended thread, as it was about to perform an event.
@@ -37,6 +39,11 @@ struct LoggedAccess {
   [[nodiscard]] bool covers(const LoggedAccess& other) const {
     return address <= other.address && other.address + other.size <= address + size;
   }
+};
+
+struct MarkChange {
+  Slice slice;
+  bool added;
 };
 
 struct LoopWindowBounds {
@@ -58,6 +65,7 @@ class LoopWindow : public LoopWindowBounds {
   void begin_at(int index) {
     static_cast<LoopWindowBounds&>(*this) = {.start = index};
     accesses.clear();
+    mark_changes.clear();
   }
 
   /// The first event that has a snapshot and could start a round.
@@ -92,6 +100,7 @@ class LoopWindow : public LoopWindowBounds {
   void transfer(auto& archive, int end) {
     archive.base(static_cast<LoopWindowBounds&>(*this));
     archive.items(accesses);
+    archive.items(mark_changes);
     for (int index = oldest(); watched && index < end; ++index) {
       archive.base(static_cast<ThreadSnapshotHead&>(snapshot(index)));
       archive.items(snapshot(index).stack);
@@ -99,6 +108,7 @@ class LoopWindow : public LoopWindowBounds {
   }
 
   std::vector<LoggedAccess> accesses;
+  std::vector<MarkChange> mark_changes;  ///< In memory. They cannot be undone.
 
  private:
   std::vector<ThreadSnapshot> snapshots_;  // Never shrinks, so that nothing is allocated once the search is warm.

@@ -105,6 +105,7 @@ Round superseded_round(Thread& thread, int load) {
   const ThreadSnapshot& snapshot = thread.window.snapshot(load);
   const RoundCounts& before = snapshot.activity.counts;
   if (thread.counts.clock_readings != before.clock_readings || thread.counts.heap_calls != before.heap_calls) return {};
+  if (thread.window.mark_changes.size() != snapshot.mark_changes) return {};
   int later_read = thread.performed() - 1;
   while (!event_of(thread, later_read).reads() ||
          event_of(thread, later_read).action.location != snapshot.action.location) {

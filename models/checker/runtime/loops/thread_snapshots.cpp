@@ -36,6 +36,7 @@ void copy_state(const Thread& thread, ThreadSnapshot& snapshot) {
   snapshot.stack_pointer = thread.fiber.context;
   snapshot.stack.assign(static_cast<std::byte*>(snapshot.stack_pointer), pointer_to(layout::stack(thread.id()).end));
   snapshot.accesses = thread.window.accesses.size();
+  snapshot.mark_changes = thread.window.mark_changes.size();
 }
 
 void take_snapshot(Thread& thread) {
@@ -82,14 +83,20 @@ void share_with_snapshots(const Locations::Object& object) {
   }
 }
 
+bool is_at_a_branch(const Thread& thread) {
+  const Action& action = runtime.scheduler.pending_action(thread);
+  return action.kind == Kind::kWake && action.internal;
+}
+
 std::uint64_t state_fingerprint(const Thread& thread) {
   const Action& action = runtime.scheduler.pending_action(thread);
-  return frames_of(thread).fingerprint() ^
+  return (is_at_a_branch(thread) ? 0 : frames_of(thread).fingerprint()) ^
          (std::uint64_t{action.location} << 8U | static_cast<std::uint8_t>(action.kind));
 }
 
 bool is_in_state(const Thread& thread, const ThreadSnapshot& snapshot) {
-  return thread.caller == snapshot.activity.caller && thread.fiber.error_number() == snapshot.error_number &&
+  return !is_at_a_branch(thread) && thread.caller == snapshot.activity.caller &&
+         thread.fiber.error_number() == snapshot.error_number &&
          same_request(runtime.scheduler.pending_action(thread), snapshot.action) &&
          frames_of(thread).is_as_in(snapshot.stack);
 }

@@ -20,6 +20,9 @@ void rewind(Thread& thread, const ThreadSnapshot& snapshot);
 /// An atomic object may lie on a thread's stack, but is no part of that thread's state. Keeps its snapshots in step.
 void share_with_snapshots(const Locations::Object& object);
 
+/// Whether its next event is a branch on the environment, where its frame keeps no record of its state.
+bool is_at_a_branch(const Thread& thread);
+
 /// Equal for a thread whenever `is_in_state` holds.
 std::uint64_t state_fingerprint(const Thread& thread);
 

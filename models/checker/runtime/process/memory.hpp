@@ -8,9 +8,7 @@
 
 namespace fencepost::checker {
 
-// The byte that memory is filled with: a new block, a new variable (by Clang), and a variable whose scope has ended.
-inline constexpr std::uint8_t kHeapFill = 0xbe;
-inline constexpr std::uint8_t kStackFill = 0xaa;
+/// What a variable is filled with when its scope has ended.
 inline constexpr std::uint8_t kEndedFill = 0xdd;
 
 constexpr bool is_atomic_size(std::size_t size) { return std::has_single_bit(size) && size <= sizeof(Value); }

@@ -59,6 +59,31 @@ FENCEPOST_EXPORT void __fencepost_standard_lock(const void* /*mutex*/, int /*mus
 FENCEPOST_EXPORT void __fencepost_unmodelled(const char* /*what*/) {}
 FENCEPOST_EXPORT std::uint8_t __fencepost_input(std::uint8_t /*index*/) { return 0; }
 
+// Nothing is made of marks.
+FENCEPOST_EXPORT Mark __fencepost_load_mark(const void* /*at*/, std::size_t /*size*/) { return kUnmarked; }
+FENCEPOST_EXPORT void __fencepost_load_pointer(const void* /*at*/) {}
+FENCEPOST_EXPORT void __fencepost_store_mark(void* /*at*/, std::size_t /*size*/, Mark /*mark*/) {}
+FENCEPOST_EXPORT void __fencepost_copy_marks(void* /*to*/, const void* /*from*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_write_uninitialised(void* /*at*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT Mark __fencepost_operate(MarkForm /*form*/, Mark /*first_mark*/, Mark /*second_mark*/,
+                                          std::uint64_t /*first*/, std::uint64_t /*second*/) {
+  return kUnmarked;
+}
+FENCEPOST_EXPORT Mark __fencepost_operate_wide(MarkForm /*form*/, Mark /*first_mark*/, Mark /*second_mark*/,
+                                               std::uint64_t /*first*/, std::uint64_t /*second*/,
+                                               std::uint64_t /*first_high*/, std::uint64_t /*second_high*/) {
+  return kUnmarked;
+}
+FENCEPOST_EXPORT std::uint64_t __fencepost_settle(Mark /*mark*/, std::uint64_t value, unsigned /*width*/,
+                                                  Purpose /*purpose*/) {
+  return value;
+}
+FENCEPOST_EXPORT void __fencepost_pass_mark(const void* /*callee*/, unsigned /*slot*/, Mark /*mark*/) {}
+FENCEPOST_EXPORT void __fencepost_return_mark(const void* /*return_address*/, unsigned /*slot*/, Mark /*mark*/) {}
+FENCEPOST_EXPORT void __fencepost_pass_bytes(const void* /*callee*/, unsigned /*slot*/, const void* /*from*/,
+                                             std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_take_bytes(unsigned /*slot*/, void* /*to*/, std::size_t /*size*/) {}
+
 // A search uses these two as they are.
 FENCEPOST_EXPORT void __fencepost_copy(void* to, const void* from, std::size_t size) { std::memmove(to, from, size); }
 FENCEPOST_EXPORT void __fencepost_fill(void* to, int byte, std::size_t size) { std::memset(to, byte, size); }
@@ -106,10 +131,12 @@ FENCEPOST_EXPORT int __fencepost_semaphore_try_acquire(void* count) {
 FENCEPOST_EXPORT void __fencepost_semaphore_acquire(void* count, SemaphoreCode /*code*/) {
   while (__fencepost_semaphore_try_acquire(count) == 0) sched_yield();
 }
-FENCEPOST_EXPORT int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, double nanoseconds) {
-  const double deadline = nanoseconds + static_cast<double>(origin == TimeOrigin::kNow ? real_time(origin) : 0);
+FENCEPOST_EXPORT int __fencepost_semaphore_try_acquire_until(void* count, TimeOrigin origin, std::int64_t seconds,
+                                                             std::int64_t nanoseconds) {
+  const Nanoseconds deadline =
+      to_nanoseconds({seconds, nanoseconds}) + (origin == TimeOrigin::kNow ? real_time(origin) : 0);
   for (; __fencepost_semaphore_try_acquire(count) == 0; sched_yield()) {
-    if (static_cast<double>(real_time(origin)) > deadline) return 0;
+    if (real_time(origin) > deadline) return 0;
   }
   return 1;
 }
@@ -120,6 +147,7 @@ FENCEPOST_EXPORT void __fencepost_semaphore_release(void* count, std::ptrdiff_t 
 
 FENCEPOST_EXPORT std::int64_t __fencepost_wait_begins(TimeOrigin clock) { return real_time(clock); }
 FENCEPOST_EXPORT std::int64_t __fencepost_wait_looks(TimeOrigin clock) { return real_time(clock); }
+FENCEPOST_EXPORT void __fencepost_wait_ends() {}
 
 FENCEPOST_EXPORT long __fencepost_syscall_for_effect(long number, ...) {
   std::va_list rest;

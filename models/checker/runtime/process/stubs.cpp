@@ -3,6 +3,7 @@
 namespace fencepost::checker {
 
 constinit thread_local FrameLink __fencepost_frame = 0;
+constinit thread_local MarkSlots __fencepost_marks{};
 Caller* fencepost_caller = nullptr;
 std::array<Address, kEventStubs> fencepost_event_targets;
 

@@ -65,6 +65,8 @@ inline constexpr std::size_t kLibraryStubSize = 16;
 extern "C" {
 [[gnu::visibility("default"),
   gnu::tls_model("initial-exec")]] extern constinit thread_local FrameLink __fencepost_frame;
+[[gnu::visibility("default"),
+  gnu::tls_model("initial-exec")]] extern constinit thread_local MarkSlots __fencepost_marks;
 
 /// Event stub i fills in *fencepost_caller, and goes on to fencepost_event_targets[i].
 void fencepost_event_stubs();

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <memory>
 
+#include "models/checker/runtime/marks/decisions.hpp"
 #include "models/checker/runtime/process/system.hpp"
 #include "models/checker/runtime/search/leaks.hpp"
 #include "models/checker/runtime/search/tracer.hpp"
@@ -85,8 +86,12 @@ void Findings::report_fault(const Graph& graph, EventId count) {
 }
 
 void Findings::record_fault(const Graph& graph, EventId count) {
-  encode({runtime.options.reuses_memory, record(graph, count), runtime.options.input.part_read(),
-          runtime.state.library.took_revised_steps, runtime.options.reuses.choices()},
+  const bool is_explored = runtime.options.environment.role == Environment::Role::kExplored;
+  const Environment environment{is_explored ? Environment::Role::kReplayed : Environment::Role::kFixed,
+                                course_of_execution()};
+  const auto is_kept = [](const Event& event) { return !is_environment_event(event.action); };
+  encode({runtime.options.reuses_memory, record(graph, count, is_kept), runtime.options.input.part_read(),
+          runtime.state.library.took_revised_steps, runtime.options.reuses.choices(), environment},
          assumptions_, results_.schedule);
 }
 
@@ -102,6 +107,7 @@ void run_as_recorded(const Recording& recording) {
   runtime.options.takes_revised_steps = recording.takes_revised_steps;
   runtime.options.reuses.choose_among(recording.reuses);
   runtime.options.input.set(recording.input);
+  runtime.options.environment = recording.environment;
 }
 
 FaultKind fault_of(const Graph& graph, Run run) {
@@ -142,7 +148,10 @@ void Findings::explain(const Recording& recording) {
 
 void Findings::explain_fault() {
   if (const std::optional<Recording> recording = decode(results_.schedule, assumptions_)) explain(*recording);
-  if (results_.trace.kind == FaultKind::kNone) {
+  if (results_.trace.kind != FaultKind::kNone) return;
+  if (!runtime.options.environment.course.empty()) {
+    report_incomplete(Incompleteness::Cause::kUnconfirmed, kFarFetchedFault);
+  } else {
     report_incomplete(Incompleteness::Cause::kNondeterminism,
                       "an execution met a fault, but not when it was run again");
   }

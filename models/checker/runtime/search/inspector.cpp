@@ -4,7 +4,6 @@
 
 #include "models/checker/runtime/loops/rounds.hpp"
 #include "models/checker/runtime/search/dependencies.hpp"
-#include "models/checker/runtime/search/other_times.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -106,35 +105,7 @@ void Inspector::look_for_load_buffering(const Graph& graph, EventId first) {
   if (real != races_.end()) findings_.report_load_buffering(graph, *real);
 }
 
-// A delay is worth trying where the threads that read the clock take new paths. An execution in which a wait missed its
-// deadline has a twin in which that wait ran out.
-std::vector<Delays> Inspector::untried_delays() {
-  std::vector<Delays> trials;
-  if (runtime.state.time_use.missed_a_deadline) return trials;
-  std::uint64_t paths = 0;
-  for_each_thread(runtime.state.time_use.readers, [&](ThreadId id) {
-    const Thread& thread = runtime.state.threads[id];
-    std::uint64_t shape = id;
-    mix(shape, static_cast<std::uint64_t>(thread.counts.clock_readings));
-    mix(paths, shape);
-    for (const Address site : thread.sites) mix(paths, site);
-    if (thread.counts.clock_readings == 1 || !is_new(shape)) return;
-    constexpr int kMostReadings = 256;
-    for (int i = 0; i < std::min(thread.counts.clock_readings, kMostReadings); ++i) trials.push_back({only(id), i});
-  });
-  if (!is_new(paths)) return trials;
-  for_each_thread(runtime.state.time_use.readers, [&](ThreadId id) { trials.push_back({only(id)}); });
-  if (!std::has_single_bit(runtime.state.time_use.readers)) trials.push_back({runtime.state.time_use.readers});
-  return trials;
-}
-
-void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
-  constexpr int kExecutionsToTry = 4;
-  // Only the first incompleteness is reported.
-  const bool could_be_complete = complete && !findings_.is_incomplete();
-  const bool is_timed = could_be_complete && runtime.state.time_use.readers != 0;
-  const bool tries_times = is_timed && times_tried_ < kExecutionsToTry;
-  const std::vector<Delays> delays = is_timed ? untried_delays() : std::vector<Delays>{};
+void Inspector::inspect(const Graph& graph, EventId first) {
   note_contended_stores(graph, first);
   if (graph.spawned() != graph.finished()) look_for_failed_attempts(graph);
   if (!runtime.options.reuses.learn_from(graph, assumptions_)) {
@@ -142,21 +113,8 @@ void Inspector::inspect(const Graph& graph, EventId first, bool complete) {
                                 "freed addresses or ids could be given out again in more than 64 ways that matter");
     return findings_.end_search();
   }
-  if (could_be_complete && runtime.state.library.futex_wakes != 0 && depends_on_wake_counts(graph)) {
-    return findings_.report_incomplete(Incompleteness::Cause::kUnmodelled,
-                                       "the number of threads that a futex wake woke");
-  }
   if (runtime.options.settings->model == Model::kCpp20 && !findings_.has_load_buffering())
     look_for_load_buffering(graph, first);
-  if (tries_times && depends_on_the_time(graph, static_cast<std::uint64_t>(times_tried_++))) {
-    findings_.report_incomplete(Incompleteness::Cause::kNondeterminism,
-                                "what the program does depends on the time at which it starts");
-  }
-  if (!delays.empty() && depends_on_the_pace(graph, delays)) {
-    findings_.report_incomplete(Incompleteness::Cause::kUnmodelled,
-                                "a branch on the time, which a thread that is held up would take the other way",
-                                {1, {Thread::pc_of(runtime.options.pace.last_late_place)}});
-  }
 }
 
 }  // namespace fencepost::checker

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "models/checker/runtime/search/findings.hpp"
-#include "models/checker/runtime/search/pace.hpp"
 
 namespace fencepost::checker {
 
@@ -15,20 +14,18 @@ class Inspector {
   Inspector(Findings& findings, SearchAssumptions& assumptions) : findings_(findings), assumptions_(assumptions) {}
 
   /// The events before `first` have been seen before. This may run the program again, so it must come last.
-  void inspect(const Graph& graph, EventId first, bool complete);
+  void inspect(const Graph& graph, EventId first);
 
  private:
   void note_contended_stores(const Graph& graph, EventId first);
   void look_for_failed_attempts(const Graph& graph);
   void look_for_load_buffering(const Graph& graph, EventId first);
-  std::vector<Delays> untried_delays();
   bool is_new(std::uint64_t fingerprint);
 
   Findings& findings_;
   SearchAssumptions& assumptions_;
   std::vector<BufferedLoad> races_;
   std::unordered_set<std::uint64_t> tried_;
-  int times_tried_ = 0;
 };
 
 }  // namespace fencepost::checker

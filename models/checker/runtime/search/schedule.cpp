@@ -12,11 +12,19 @@ void encode(const Recording& recording, const SearchAssumptions& assumptions, Sc
     for (; number >= 0x80; number >>= 7U) bytes.push_back(static_cast<std::uint8_t>(number | 0x80U));
     bytes.push_back(static_cast<std::uint8_t>(number));
   };
+  const Environment& environment = recording.environment;
+  const bool has_course = environment.role != Environment::Role::kFixed;
   const bool has_choices = !recording.reuses.empty() || assumptions.ordered_ids() != 0;
   put((recording.reuses_memory ? 1U : 0U) | (recording.input.empty() ? 0U : 2U) |
-      (recording.takes_revised_steps ? 4U : 0U) | (has_choices ? 8U : 0U));
+      (recording.takes_revised_steps ? 4U : 0U) | (has_choices ? 8U : 0U) |
+      (environment.finds_uninitialised ? 16U : 0U) | (has_course ? 32U : 0U));
   if (!recording.input.empty()) put(recording.input.size());
   for (const std::uint8_t byte : recording.input) put(byte);
+  if (has_course) put(environment.course.size());
+  for (const auto& [unknown, value] : environment.course) {
+    put(unknown);
+    put(value);
+  }
   const std::vector threads(assumptions.threads.begin(), assumptions.threads.end());
   put(threads.size());
   for (const auto& [parent, birth] : threads) {
@@ -63,10 +71,16 @@ std::optional<Recording> decode(const Schedule& schedule, SearchAssumptions& ass
     malformed = true;
     return 0;
   };
-  const std::uint64_t flags = take(16);
+  const std::uint64_t flags = take(64);
   Recording recording{(flags & 1U) != 0, {}, {}, (flags & 4U) != 0};
   if ((flags & 2U) != 0) recording.input.resize(take(kProgramInputBytes + 1));
   for (std::uint8_t& byte : recording.input) byte = static_cast<std::uint8_t>(take(256));
+  recording.environment.finds_uninitialised = (flags & 16U) != 0;
+  if ((flags & 32U) != 0) recording.environment.role = Environment::Role::kReplayed;
+  for (std::uint64_t count = (flags & 32U) != 0 ? take(schedule.size) : 0; count > 0 && !malformed; --count) {
+    const std::uint64_t unknown = take(UINT64_MAX);
+    recording.environment.course[unknown] = take(UINT64_MAX);
+  }
   const std::uint64_t threads = take(kMaxThreads) + 1;
   for (std::uint64_t i = 1; i < threads; ++i) {
     assumptions.threads.add({static_cast<ThreadId>(take(threads)), static_cast<std::uint16_t>(take(kMaxThreads))});

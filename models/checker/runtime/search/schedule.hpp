@@ -2,8 +2,10 @@
 //
 //   flags                 1: freed memory is reused; 2: the program read the fuzzer's input; 4: libstdc++'s semaphores
 //                         and main's pthread_exit take the steps of their code, and not of the standard's wording; 8:
-//                         the environment has choices
+//                         the environment has choices; 16: uninitialised memory is looked for; 32: each clock has its
+//                         own epoch, and a course follows
 //   n, then n bytes       with flag 2 only: that input
+//   n, then n pairs       with flag 32 only: the id of each Unknown, and its value
 //   n, then n pairs       each thread after main: its parent, and how many that had spawned before
 //   n, then n times five  with flag 8 only, each reuse that is a choice: the thread and block + 1 that are given up,
 //                         those of the taker, and whether at a finish
@@ -20,6 +22,7 @@
 #include "models/checker/abi/channel.hpp"
 #include "models/checker/engine/sampler.hpp"
 #include "models/checker/runtime/loops/assumptions.hpp"
+#include "models/checker/runtime/marks/environment.hpp"
 
 namespace fencepost::checker {
 
@@ -29,6 +32,7 @@ struct Recording {
   std::vector<std::uint8_t> input = {};
   bool takes_revised_steps = false;
   std::vector<Reuse> reuses = {};  ///< Those that were choices in its pass.
+  Environment environment = {};
 };
 
 /// Leaves the schedule empty if the execution does not fit.

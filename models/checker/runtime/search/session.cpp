@@ -4,6 +4,7 @@
 
 #include "models/checker/engine/explorer.hpp"
 #include "models/checker/runtime/library/imports.hpp"
+#include "models/checker/runtime/marks/decisions.hpp"
 #include "models/checker/runtime/process/signals.hpp"
 #include "models/checker/runtime/process/system.hpp"
 #include "models/checker/runtime/search/coverage.hpp"
@@ -30,12 +31,19 @@ Session::Session(Channel& channel, const std::string& channel_path, void* (*main
   runtime.options.settings = &settings_;
   runtime.options.assumptions = &assumptions_;
   runtime.options.main_routine = main_routine;
+  if (settings_.mode == Mode::kExhaustive) runtime.options.environment.role = Environment::Role::kExplored;
   runtime.state.globals.take(!settings_.under_debugger);
   runtime.scheduler.begin_pass();
 }
 
-// Counts a run, and reports what it met. Returns whether it was a complete execution.
-bool Session::judge(Run run) {
+// For a fault that shows only when the execution has ended.
+void Session::report_ending() {
+  if (plausibility_of_execution() == Plausibility::kPlausible) return findings_.report_fault(*graph_, graph_->size());
+  findings_.report_incomplete(Incompleteness::Cause::kUnconfirmed, kFarFetchedFault);
+}
+
+// Counts a run, and reports what it met.
+void Session::judge(Run run) {
   if (runtime.halts.noted().cause != Incompleteness::Cause::kNone) {
     findings_.report_incomplete(runtime.halts.noted().cause, runtime.halts.noted().message,
                                 runtime.halts.noted().stack);
@@ -49,34 +57,28 @@ bool Session::judge(Run run) {
       findings_.report_incomplete(runtime.halts.halt().cause, runtime.halts.halt().message, runtime.halts.halt().stack);
       findings_.end_search();
     }
-    return false;
+    return;
   }
-  const Ending ending = run == Run::kEnded ? classify(*graph_, runtime.scheduler) : Ending{Ending::kBlocked};
+  Ending ending = run == Run::kEnded ? classify(*graph_, runtime.scheduler) : Ending{Ending::kBlocked};
+  if (ending.type != Ending::kBlocked && !is_execution_possible()) ending = {Ending::kBlocked};
   if (ending.type == Ending::kComplete && settings_.finds_leaks && find_leak() != nullptr) {
-    if (have_all_functions_returned(*graph_)) {
-      findings_.report_fault(*graph_, graph_->size());
-      return false;
-    }
+    if (have_all_functions_returned(*graph_)) return report_ending();
     findings_.report_incomplete(
         Incompleteness::Cause::kUnmodelled,
         "a block is leaked, unless a variable of a function that has not returned points to it");
   }
-  if (ending.type == Ending::kComplete) {
-    findings_.count_complete(runtime.state.library.output);
-    return true;
-  }
+  if (ending.type == Ending::kComplete) return findings_.count_complete(runtime.state.library.output);
   findings_.count_blocked();
   if (ending.spare_notifications > 0) {
     assumptions_.ask_for_rounds(runtime.state.locations.address(ending.location), ending.spare_notifications);
   }
-  if (ending.type == Ending::kBlocked) return false;
+  if (ending.type == Ending::kBlocked) return;
   // A thread may look stuck only because of an assumption that is already refuted.
   if (assumptions_.refuted()) {
     assumptions_.start_again = true;
   } else {
-    findings_.report_fault(*graph_, graph_->size());
+    report_ending();
   }
-  return false;
 }
 
 bool Session::must_stop() {
@@ -104,8 +106,8 @@ void Session::search_once() {
   workers_.begin();
   while (explorer.next_branch() && !must_stop()) {
     const Run run = explorer.run();
-    const bool complete = judge(run);
-    if (run == Run::kEnded) inspector.inspect(*graph_, explorer.take_unchanged(), complete);
+    judge(run);
+    if (run == Run::kEnded) inspector.inspect(*graph_, explorer.take_unchanged());
     if (runs_ % kRunsBetweenEstimates == 0) channel_.results.progress += explorer.take_progress();
     if (!workers_.could_share() || !explorer.can_split()) continue;
     findings_.publish_counts();

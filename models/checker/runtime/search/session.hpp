@@ -30,7 +30,8 @@ class Session {
   void search_once();
   void sample_randomly();
   void replay();
-  bool judge(Run run);
+  void judge(Run run);
+  void report_ending();
   bool must_stop();
 
   Channel& channel_;

@@ -114,6 +114,12 @@ void Tracer::noted(Operation operation, Address address, std::size_t size) {
                     runtime.scheduler.steps()});
 }
 
+void Tracer::read_clock(std::int64_t elapsed, std::int64_t shown) {
+  noted(Operation::kReadClock, 0, 0);
+  notes_.back().step.read = Marked::of(shown).value;
+  notes_.back().step.written = Marked::of(elapsed).value;
+}
+
 void Tracer::arrived(Thread& thread) {
   // These were made in a round that has been taken back.
   std::erase_if(notes_, [&](const Note& note) {

@@ -24,6 +24,7 @@ class Tracer final : public Observer {
   void allocated(Address block) override { capture_stack(allocations_[block]); }
 
   void noted(Operation operation, Address address, std::size_t size) override;
+  void read_clock(std::int64_t elapsed, std::int64_t shown) override;
 
   /// Fills in all but the trace's kind and message.
   void write_trace(const Graph& graph, Trace& trace) const;

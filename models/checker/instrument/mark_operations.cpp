@@ -1,0 +1,179 @@
+#include "models/checker/instrument/mark_operations.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "models/checker/instrument/steps.hpp"
+
+namespace fencepost::checker {
+namespace {
+
+void add_scalars(const Scalar& part, const llvm::DataLayout& layout, llvm::SmallVectorImpl<Scalar>& scalars) {
+  auto* const record = llvm::dyn_cast<llvm::StructType>(part.type);
+  if (!part.type->isAggregateType()) {
+    if (part.type->isSized() && !part.type->isScalableTy()) scalars.push_back(part);
+    return;
+  }
+  const std::uint64_t count = record != nullptr ? record->getNumElements() : part.type->getArrayNumElements();
+  for (unsigned index = 0; index < count; ++index) {
+    Scalar member = part;
+    member.type = llvm::ExtractValueInst::getIndexedType(part.type, index);
+    member.indices.push_back(index);
+    member.offset += record != nullptr ? layout.getStructLayout(record)->getElementOffset(index)
+                                       : index * layout.getTypeAllocSize(member.type);
+    add_scalars(member, layout, scalars);
+  }
+}
+
+template <class Key, std::size_t kSize>
+MarkOp listed_op(const std::array<std::pair<Key, MarkOp>, kSize>& table, unsigned key) {
+  const auto* found = llvm::find_if(table, [&](const auto& pair) { return pair.first == key; });
+  return found != table.end() ? found->second : MarkOp::kOpaque;
+}
+
+MarkOp op_of_opcode(unsigned opcode) {
+  using Code = llvm::Instruction;
+  constexpr auto kOps = std::to_array<std::pair<unsigned, MarkOp>>({{Code::Add, MarkOp::kAdd},
+                                                                    {Code::Sub, MarkOp::kSub},
+                                                                    {Code::Mul, MarkOp::kMul},
+                                                                    {Code::SDiv, MarkOp::kSDiv},
+                                                                    {Code::UDiv, MarkOp::kUDiv},
+                                                                    {Code::SRem, MarkOp::kSRem},
+                                                                    {Code::URem, MarkOp::kURem},
+                                                                    {Code::And, MarkOp::kAnd},
+                                                                    {Code::Or, MarkOp::kOr},
+                                                                    {Code::Xor, MarkOp::kXor},
+                                                                    {Code::Shl, MarkOp::kShl},
+                                                                    {Code::LShr, MarkOp::kLShr},
+                                                                    {Code::AShr, MarkOp::kAShr},
+                                                                    {Code::ZExt, MarkOp::kZExt},
+                                                                    {Code::Trunc, MarkOp::kZExt},
+                                                                    {Code::PtrToInt, MarkOp::kZExt},
+                                                                    {Code::SExt, MarkOp::kSExt},
+                                                                    {Code::FAdd, MarkOp::kFAdd},
+                                                                    {Code::FSub, MarkOp::kFSub},
+                                                                    {Code::FMul, MarkOp::kFMul},
+                                                                    {Code::FDiv, MarkOp::kFDiv},
+                                                                    {Code::FPExt, MarkOp::kFResize},
+                                                                    {Code::FPTrunc, MarkOp::kFResize},
+                                                                    {Code::SIToFP, MarkOp::kFFromSigned},
+                                                                    {Code::UIToFP, MarkOp::kFFromUnsigned},
+                                                                    {Code::FPToSI, MarkOp::kFToInteger},
+                                                                    {Code::FPToUI, MarkOp::kFToInteger}});
+  return listed_op(kOps, opcode);
+}
+
+// The runtime compares only floating-point values that cannot be NaN, so ordered and unordered are the same.
+MarkOp op_of_predicate(llvm::CmpInst::Predicate predicate) {
+  using Test = llvm::CmpInst;
+  constexpr auto kOps = std::to_array<std::pair<unsigned, MarkOp>>({{Test::ICMP_EQ, MarkOp::kEqual},
+                                                                    {Test::ICMP_NE, MarkOp::kUnequal},
+                                                                    {Test::ICMP_SLT, MarkOp::kSLess},
+                                                                    {Test::ICMP_SLE, MarkOp::kSAtMost},
+                                                                    {Test::ICMP_ULT, MarkOp::kULess},
+                                                                    {Test::ICMP_ULE, MarkOp::kUAtMost},
+                                                                    {Test::FCMP_OEQ, MarkOp::kFEqual},
+                                                                    {Test::FCMP_UNE, MarkOp::kFUnequal},
+                                                                    {Test::FCMP_OLT, MarkOp::kFLess},
+                                                                    {Test::FCMP_OLE, MarkOp::kFAtMost}});
+  return listed_op(kOps, predicate);
+}
+
+unsigned width_of(const Builder& builder, llvm::Type* type) {
+  return static_cast<unsigned>(std::min<std::uint64_t>(layout_of(builder).getTypeSizeInBits(type), kWidestMarked));
+}
+
+bool fits_a_mark(const Builder& builder, llvm::Type* type) {
+  return !type->isAggregateType() && !type->isScalableTy() && (type->isPointerTy() || !type->isPtrOrPtrVectorTy()) &&
+         layout_of(builder).getTypeSizeInBits(type) <= kWidestMarked;
+}
+
+struct Operand {
+  llvm::Value* value;
+  llvm::Value* mark;
+};
+
+llvm::Value* operate(Builder& builder, MarkOp op, unsigned width, Operand first, Operand second) {
+  const auto halves = [&](llvm::Value* value) {
+    return to_halves(builder, fits_a_mark(builder, value->getType()) ? value : builder.getInt64(0));
+  };
+  const unsigned operand_width = width_of(builder, first.value->getType());
+  llvm::Value* form = builder.getInt32(static_cast<unsigned>(op) | width << 8U | operand_width << 16U);
+  const auto [first_low, first_high] = halves(first.value);
+  const auto [second_low, second_high] = halves(second.value);
+  llvm::SmallVector<llvm::Value*> arguments{form, first.mark, second.mark, first_low, second_low};
+  const bool is_wide = std::max(operand_width, width_of(builder, second.value->getType())) > 64;
+  if (is_wide) arguments.append({first_high, second_high});
+  return call_hook(builder, is_wide ? "operate_wide" : "operate", Suspends::kNo, builder.getInt32Ty(), arguments);
+}
+
+}  // namespace
+
+llvm::SmallVector<Scalar, 1> scalars_of(llvm::Type* type, const llvm::DataLayout& layout) {
+  llvm::SmallVector<Scalar, 1> scalars;
+  add_scalars({type, {}, 0}, layout, scalars);
+  return scalars;
+}
+
+bool is_operation(const llvm::Instruction& instruction) {
+  if (instruction.getType()->isVoidTy() || instruction.getType()->isPtrOrPtrVectorTy()) return false;
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+    return (call->isInlineAsm() || llvm::isa<llvm::IntrinsicInst>(call)) && !call->isTerminator();
+  if (llvm::isa<llvm::SelectInst>(instruction)) return instruction.getOperand(0)->getType()->isVectorTy();
+  return !llvm::isa<llvm::BitCastInst>(instruction) &&
+         llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::CastInst, llvm::CmpInst, llvm::ExtractElementInst,
+                   llvm::InsertElementInst, llvm::ShuffleVectorInst>(instruction);
+}
+
+llvm::SmallVector<llvm::Value*, 2> operands_of_operation(llvm::Instruction& operation) {
+  auto* const call = llvm::dyn_cast<llvm::CallBase>(&operation);
+  llvm::SmallVector<llvm::Value*, 2> values;
+  for (llvm::Value* operand : call != nullptr ? call->args() : operation.operands()) {
+    if (operand->getType()->isSized() && !operand->getType()->isScalableTy()) values.push_back(operand);
+  }
+  return values;
+}
+
+llvm::Value* call_operate(Builder& builder, llvm::Instruction& operation, unsigned scalar,
+                          llvm::ArrayRef<llvm::Value*> marks) {
+  llvm::SmallVector<Operand, 2> operands;
+  for (const auto& [value, mark] : llvm::zip(operands_of_operation(operation), marks))
+    operands.push_back({value, mark});
+  llvm::Type* const type = scalars_of(operation.getType(), layout_of(builder))[scalar].type;
+  MarkOp op = op_of_opcode(operation.getOpcode());
+  if (const auto* checked = llvm::dyn_cast<llvm::WithOverflowInst>(&operation); checked != nullptr && scalar == 0)
+    op = op_of_opcode(checked->getBinaryOp());
+  if (const auto* test = llvm::dyn_cast<llvm::CmpInst>(&operation)) {
+    op = op_of_predicate(test->getPredicate());
+    if (op == MarkOp::kOpaque) {
+      op = op_of_predicate(test->getSwappedPredicate());
+      std::swap(operands[0], operands[1]);
+    }
+  }
+  const auto is_plain = [&](llvm::Type* each) { return !each->isVectorTy() && fits_a_mark(builder, each); };
+  if (!is_plain(type) || !is_plain(operands[0].value->getType())) op = MarkOp::kOpaque;
+
+  const Operand none{builder.getInt64(0), builder.getInt32(kUnmarked)};
+  llvm::Value* mark =
+      operate(builder, op, width_of(builder, type), operands[0], operands.size() > 1 ? operands[1] : none);
+  for (const Operand& further : llvm::drop_begin(operands, std::min<std::size_t>(operands.size(), 2)))
+    mark = operate(builder, MarkOp::kOpaque, width_of(builder, type), further, {none.value, mark});
+  return mark;
+}
+
+llvm::Value* low_bits(Builder& builder, llvm::Value* value) {
+  return fits_a_mark(builder, value->getType()) ? to_halves(builder, value)[0] : builder.getInt64(0);
+}
+
+// Whether a machine rounds once or twice is its own choice.
+void split_multiply_adds(llvm::Function& function) {
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
+    if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::fmuladd) continue;
+    Builder builder(call);
+    call->replaceAllUsesWith(
+        builder.CreateFAdd(builder.CreateFMul(call->getArgOperand(0), call->getArgOperand(1)), call->getArgOperand(2)));
+    call->eraseFromParent();
+  }
+}
+
+}  // namespace fencepost::checker
