@@ -77,6 +77,8 @@ void __fencepost_out_of_bounds();
 // The life of a variable that is in memory.
 void __fencepost_begin_variable(void* at, std::size_t size);
 void __fencepost_end_variable(void* at, std::size_t size);
+/// The kGapAfterBlock bytes from here on follow a variable or a global, and are no part of any.
+void __fencepost_gap(void* at);
 
 // The program compares two values that could be addresses or threads' ids; it makes a number of a pointer.
 void __fencepost_compare(std::uint64_t one, std::uint64_t other, int by_order);

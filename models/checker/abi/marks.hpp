@@ -41,6 +41,10 @@ enum class MarkOp : std::uint8_t {
   kShl,
   kLShr,
   kAShr,
+  kSMin,
+  kSMax,
+  kUMin,
+  kUMax,
   kZExt,  ///< Or a truncation.
   kSExt,
   kEqual,
@@ -63,7 +67,6 @@ enum class MarkOp : std::uint8_t {
   kFAtMost,
   kOpaque,  ///< Any other function of its operands.
   // Only the runtime makes these.
-  kMax,
   kConstant,
   kUnknown,  ///< A number from zero up to its operand, which the environment chooses.
   kReading,  ///< The sum of the earliest time that a clock could show and a delay. It lies within the run.
@@ -107,7 +110,7 @@ void __fencepost_load_pointer(const void* at);
 /// After a store or a fill.
 void __fencepost_store_mark(void* at, std::size_t size, Mark mark);
 /// Before a copy, whose write it also announces; and before a new variable is filled.
-void __fencepost_copy_marks(void* to, const void* from, std::size_t size);
+void __fencepost_copy_marks(void* to, const void* from, std::size_t size, int may_overlap);
 void __fencepost_write_uninitialised(void* at, std::size_t size);
 
 /// The mark of an operation's result. The operands are zero-extended, and only wide ones have the last two halves.

@@ -1,5 +1,6 @@
 // Turns the markers of plain accesses that are left after inlining into calls, and volatile accesses too.
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 #include <bit>
@@ -10,6 +11,33 @@
 
 namespace fencepost::checker {
 namespace {
+
+bool is_within(const llvm::AllocaInst& local, llvm::Instruction& marker) {
+  const llvm::DataLayout& layout = local.getModule()->getDataLayout();
+  const llvm::Use* const operands = operands_of(marker);
+  if (operands == nullptr) return false;
+  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(operands[kDetail]);
+  const std::optional<std::int64_t> offset = operands[kAddress]->getPointerOffsetFrom(&local, layout);
+  const std::optional<llvm::TypeSize> room = local.getAllocationSize(layout);
+  return size != nullptr && offset && room && *offset >= 0 &&
+         size->getLimitedValue(INT64_MAX) + static_cast<std::uint64_t>(*offset) <= room->getKnownMinValue();
+}
+
+// SROA keeps a variable that it has split, for its markers' sake, if it could not promote every part. Those parts are
+// only copied, or are volatile, and so are announced without markers.
+void drop_if_only_marked(llvm::AllocaInst& local) {
+  llvm::SmallSetVector<llvm::Instruction*, 8> uses;
+  uses.insert(&local);
+  for (std::size_t index = 0; index < uses.size(); ++index) {
+    auto* const step = llvm::dyn_cast<llvm::GetElementPtrInst>(uses[index]);
+    const bool is_address = index == 0 || (step != nullptr && step->hasAllConstantIndices());
+    // An access outside the variable is one that SROA has deleted, and only its marker can still show it.
+    if (is_marker(uses[index]) ? !is_within(local, *uses[index]) : !is_address && !uses[index]->isLifetimeStartOrEnd())
+      return;
+    for (llvm::User* user : uses[index]->users()) uses.insert(llvm::cast<llvm::Instruction>(user));
+  }
+  for (llvm::Instruction* use : llvm::reverse(uses)) use->eraseFromParent();
+}
 
 // Whether `next` goes on where `first` ends, for the same expression of the source. It is then made part of `first`.
 bool try_to_join(llvm::Instruction& first, llvm::Instruction& next) {
@@ -162,6 +190,9 @@ void bypass_interceptors(llvm::Function& function) {
 
 void announce_accesses(llvm::Function& function) {
   Announcer announcer;
+  std::vector<llvm::Instruction*> locals = instructions_of(function);
+  std::erase_if(locals, [](const llvm::Instruction* each) { return !llvm::isa<llvm::AllocaInst>(each); });
+  for (llvm::Instruction* local : locals) drop_if_only_marked(*llvm::cast<llvm::AllocaInst>(local));
   for (llvm::BasicBlock& block : function) drop_spare_markers(block);
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (const std::optional<BoundedAccess> access = access_made_by(*instruction)) check_bounds(*access);

@@ -6,10 +6,47 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
+#include "models/checker/instrument/library_names.hpp"
 #include "models/checker/instrument/steps.hpp"
 
 namespace fencepost::checker {
 namespace {
+
+constexpr llvm::StringRef kMemberArray = "fencepost-member-array";
+
+void fail_if(llvm::Value* is_outside, llvm::Instruction& before) {
+  if (const auto* known = llvm::dyn_cast<llvm::Constant>(is_outside); known != nullptr && known->isNullValue()) return;
+  Builder builder(llvm::SplitBlockAndInsertIfThen(is_outside, &before, false));
+  call_hook(builder, "out_of_bounds", Suspends::kNo, builder.getVoidTy(), {});
+}
+
+// A copy may span several elements, or start at the end if it is empty. So only a fixed size is checked.
+void check_subscripts(const BoundedAccess& access) {
+  if (!llvm::isa<llvm::ConstantInt>(access.size) || llvm::cast<llvm::ConstantInt>(access.size)->isZero()) return;
+  llvm::Value* address = access.address;
+  while (auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address)) {
+    const auto* first = llvm::dyn_cast<llvm::ConstantInt>(step->getOperand(step->getNumOperands() > 1 ? 1 : 0));
+    if (first == nullptr || !first->isZero()) return;  // Arithmetic may come back from the end.
+    if (step->hasMetadata(kMemberArray)) {
+      Builder builder(access.before);
+      llvm::Value* const index = builder.CreateSExtOrTrunc(step->getOperand(2), builder.getInt64Ty());
+      fail_if(builder.CreateICmpUGE(index, builder.getInt64(step->getSourceElementType()->getArrayNumElements())),
+              *access.before);
+    }
+    address = step->getPointerOperand();
+  }
+}
+
+// The last array of a structure may stand for a longer one. Clang makes a structure's padding a last array of bytes.
+bool is_followed_by_a_member(const llvm::Value* array) {
+  const auto* member = llvm::dyn_cast<llvm::GEPOperator>(array);
+  const auto* record = member != nullptr ? llvm::dyn_cast<llvm::StructType>(member->getSourceElementType()) : nullptr;
+  if (record == nullptr || member->getNumIndices() != 2) return llvm::isa<llvm::Constant>(array);
+  const auto later =
+      record->elements().drop_front(llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue() + 1);
+  return later.size() > 1 ||
+         (later.size() == 1 && !(later[0]->isArrayTy() && later[0]->getArrayElementType()->isIntegerTy(8)));
+}
 
 struct Derivation {
   llvm::Value* base;
@@ -56,7 +93,21 @@ llvm::Value* size_in_bytes(llvm::Value& variable, const llvm::DataLayout& layout
   return size_of(global->getValueType());
 }
 
+void note_member_arrays(llvm::Function& function) {
+  const std::optional<LibraryName> name = library_name(function);
+  const bool is_of_standard_array = name && name->scope.starts_with("array");
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* const step = llvm::dyn_cast<llvm::GetElementPtrInst>(instruction);
+    if (step == nullptr || step->getNumIndices() != 2 || !step->getSourceElementType()->isArrayTy()) continue;
+    // An array of one element or none may only name a place.
+    if (step->getSourceElementType()->getArrayNumElements() > 1 &&
+        (is_of_standard_array || is_followed_by_a_member(step->getPointerOperand())))
+      step->setMetadata(kMemberArray, llvm::MDNode::get(function.getContext(), {}));
+  }
+}
+
 void check_bounds(const BoundedAccess& access) {
+  check_subscripts(access);
   Builder builder(access.before);
   const llvm::DataLayout& layout = layout_of(builder);
   const auto [base, has_index] = derivation_of(access.address);
@@ -78,9 +129,7 @@ void check_bounds(const BoundedAccess& access) {
       builder.CreateAnd(builder.CreateIsNotNull(access.size),
                         builder.CreateOr(builder.CreateICmpUGT(offset, end),
                                          builder.CreateICmpUGT(access.size, builder.CreateSub(end, offset))));
-  if (const auto* known = llvm::dyn_cast<llvm::Constant>(is_outside); known != nullptr && known->isNullValue()) return;
-  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(is_outside, access.before, false));
-  call_hook(builder, "out_of_bounds", Suspends::kNo, builder.getVoidTy(), {});
+  fail_if(is_outside, *access.before);
 }
 
 }  // namespace fencepost::checker

@@ -1,6 +1,7 @@
 #include "models/checker/instrument/hook_calls.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include <bit>
 
@@ -61,6 +62,12 @@ llvm::Value* call_access_hook(Builder& builder, const llvm::Twine& name, llvm::T
 
 void call_unmodelled(Builder& builder, const llvm::Twine& what) {
   call_hook(builder, "unmodelled", Suspends::kNo, builder.getVoidTy(), {builder.CreateGlobalString(what.str())});
+}
+
+void replace_call(llvm::CallBase& call, llvm::Value* result) {
+  if (result != nullptr) call.replaceAllUsesWith(result);
+  auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call);
+  (invoke != nullptr ? llvm::changeToCall(invoke) : &call)->eraseFromParent();
 }
 
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function) {

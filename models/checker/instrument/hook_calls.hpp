@@ -40,6 +40,9 @@ inline const llvm::DataLayout& layout_of(const Builder& builder) {
   return builder.GetInsertBlock()->getModule()->getDataLayout();
 }
 
+/// Erases a call or an invoke. `result` is null if nothing uses that.
+void replace_call(llvm::CallBase& call, llvm::Value* result);
+
 /// The function's instructions as they are now, so that a loop over them may add and erase some.
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
 

@@ -3,7 +3,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/library_names.hpp"
@@ -11,12 +10,6 @@
 
 namespace fencepost::checker {
 namespace {
-
-void replace_call(llvm::CallBase& call, llvm::Value* result) {
-  if (result != nullptr) call.replaceAllUsesWith(result);
-  auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call);
-  (invoke != nullptr ? llvm::changeToCall(invoke) : &call)->eraseFromParent();
-}
 
 // Each wait on a condition_variable_any counts a shared_ptr to its inner mutex up and down, which would keep a loop
 // round it from ever being idle. The count only frees the mutex, so here that is never freed.

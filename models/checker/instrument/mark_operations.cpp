@@ -1,6 +1,7 @@
 #include "models/checker/instrument/mark_operations.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "models/checker/instrument/steps.hpp"
 
@@ -142,6 +143,13 @@ llvm::Value* call_operate(Builder& builder, llvm::Instruction& operation, unsign
   MarkOp op = op_of_opcode(operation.getOpcode());
   if (const auto* checked = llvm::dyn_cast<llvm::WithOverflowInst>(&operation); checked != nullptr && scalar == 0)
     op = op_of_opcode(checked->getBinaryOp());
+  if (const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&operation)) {
+    op = listed_op(std::to_array<std::pair<unsigned, MarkOp>>({{llvm::Intrinsic::smin, MarkOp::kSMin},
+                                                               {llvm::Intrinsic::smax, MarkOp::kSMax},
+                                                               {llvm::Intrinsic::umin, MarkOp::kUMin},
+                                                               {llvm::Intrinsic::umax, MarkOp::kUMax}}),
+                   extreme->getIntrinsicID());
+  }
   if (const auto* test = llvm::dyn_cast<llvm::CmpInst>(&operation)) {
     op = op_of_predicate(test->getPredicate());
     if (op == MarkOp::kOpaque) {
@@ -164,15 +172,25 @@ llvm::Value* low_bits(Builder& builder, llvm::Value* value) {
   return fits_a_mark(builder, value->getType()) ? to_halves(builder, value)[0] : builder.getInt64(0);
 }
 
-// Whether a machine rounds once or twice is its own choice.
-void split_multiply_adds(llvm::Function& function) {
+// Whether a machine rounds a multiply-add once or twice is its own choice. A choice of two constants needs no branch.
+void simplify_for_marks(llvm::Function& function) {
+  using namespace llvm::PatternMatch;
   for (llvm::Instruction* instruction : instructions_of(function)) {
-    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction);
-    if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::fmuladd) continue;
-    Builder builder(call);
-    call->replaceAllUsesWith(
-        builder.CreateFAdd(builder.CreateFMul(call->getArgOperand(0), call->getArgOperand(1)), call->getArgOperand(2)));
-    call->eraseFromParent();
+    Builder builder(instruction);
+    std::array<llvm::Value*, 3> parts{};
+    llvm::ConstantInt* if_true = nullptr;
+    llvm::ConstantInt* if_false = nullptr;
+    if (match(instruction,
+              m_Intrinsic<llvm::Intrinsic::fmuladd>(m_Value(parts[0]), m_Value(parts[1]), m_Value(parts[2])))) {
+      instruction->replaceAllUsesWith(builder.CreateFAdd(builder.CreateFMul(parts[0], parts[1]), parts[2]));
+    } else if (match(instruction, m_Select(m_Value(parts[0]), m_ConstantInt(if_true), m_ConstantInt(if_false)))) {
+      llvm::Value* const all_or_none = builder.CreateSExt(parts[0], if_true->getType());
+      instruction->replaceAllUsesWith(
+          builder.CreateXor(builder.CreateAnd(all_or_none, builder.CreateXor(if_true, if_false)), if_false));
+    } else {
+      continue;
+    }
+    instruction->eraseFromParent();
   }
 }
 

@@ -127,6 +127,7 @@ class MarkUses {
     } else if (!is_uninitialised_source(copy->getRawSource())) {
       hook = "copy_marks";
       arguments.insert(arguments.begin() + 1, copy->getRawSource());
+      arguments.push_back(builder.getInt32(llvm::isa<llvm::MemMoveInst>(copy) ? 1 : 0));
     }
     settle_arguments(*call_hook(builder, hook, Suspends::kNo, builder.getVoidTy(), arguments));
     settle_arguments(range);

@@ -80,6 +80,7 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
         });
     for_each_body(module, summarize_library);
     for_each_body(module, redirect_library_calls);
+    for_each_body(module, compute_extremes);
     for_each_body(module, expose_fills);
     for_each_body(module, zero_initial_padding);
     hide_own_allocator(module);
@@ -91,14 +92,19 @@ class Instrument : public llvm::PassInfoMixin<Instrument> {
     for_each_body(module, announce_exposures);
     for_each_body(module, replace_atomics);
     for_each_body(module, mark_accesses);
+    for_each_body(module, note_member_arrays);
+    for_each_body(module, guard_variables_ends);
     *stage = Stage::kWithMarkers;
     run_passes(kInlineAndPromote);
+    for_each_body(module, drop_guards_of_ends);
     for_each_body(module, announce_accesses);
     run_passes(kPruneDeadValues);
     for_each_body(module, mark_unused_results);
-    for_each_body(module, split_multiply_adds);
+    for_each_body(module, simplify_for_marks);
     for_each_body(module, carry_marks);
     for_each_body(module, bypass_interceptors);
+    for_each_body(module, add_gaps_to_variables);
+    add_gaps_to_globals(module);
     for_each_body(module, announce_comparisons);
     for_each_body(module, define_the_undefined);
     record_frames(module);

@@ -19,6 +19,9 @@ void summarize_library(llvm::Function& function);
 /// Changes a few calls inside the standard library's timed waits and streams. In library_calls.cpp.
 void redirect_library_calls(llvm::Function& function);
 
+/// Puts one operation in place of std::min and std::max of integers and times. In extremes.cpp.
+void compute_extremes(llvm::Function& function);
+
 /// Keeps a program's own malloc from the modules that are not checked. In own_allocator.cpp.
 void hide_own_allocator(llvm::Module& module);
 
@@ -51,6 +54,17 @@ void replace_atomics(llvm::Function& function);
 /// Puts a marker before each plain access, which inlining and the promotion of locals carry along. In markers.cpp.
 void mark_accesses(llvm::Function& function);
 
+/// Before and after locals are promoted. In dangling.cpp.
+void guard_variables_ends(llvm::Function& function);
+void drop_guards_of_ends(llvm::Function& function);
+
+/// Notes which subscripts are of an array that another member follows. In bounds.cpp.
+void note_member_arrays(llvm::Function& function);
+
+/// In gaps.cpp. The sizes of variables are no longer the source's after these.
+void add_gaps_to_variables(llvm::Function& function);
+void add_gaps_to_globals(llvm::Module& module);
+
 /// Turns the markers into calls. In accesses.cpp.
 void announce_accesses(llvm::Function& function);
 
@@ -66,7 +80,7 @@ void check_bounds(const BoundedAccess& access);
 llvm::Value* size_in_bytes(llvm::Value& variable, const llvm::DataLayout& layout);
 
 /// Gives values the marks of abi/marks.hpp. In mark_operations.cpp and mark_uses.cpp.
-void split_multiply_adds(llvm::Function& function);
+void simplify_for_marks(llvm::Function& function);
 void carry_marks(llvm::Function& function);
 
 /// Makes copies and fills call the runtime, and not the interceptors of memcpy and memset. In accesses.cpp.

@@ -24,6 +24,10 @@ bool is_fill_of_variable(const llvm::Instruction& instruction) {
 
 }  // namespace
 
+llvm::Value* uninitialised_source(Builder& builder) {
+  return builder.GetInsertBlock()->getModule()->getOrInsertGlobal(kUninitialisedSource, builder.getInt8Ty());
+}
+
 bool is_uninitialised_source(const llvm::Value* address) {
   return llvm::getUnderlyingObject(address)->getName() == kUninitialisedSource;
 }
@@ -41,7 +45,7 @@ void expose_fills(llvm::Function& function) {
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (!is_fill_of_variable(*instruction)) continue;
     Builder builder(instruction);
-    llvm::Value* source = function.getParent()->getOrInsertGlobal(kUninitialisedSource, builder.getInt8Ty());
+    llvm::Value* source = uninitialised_source(builder);
     if (auto* range = llvm::dyn_cast<llvm::MemIntrinsic>(instruction)) {
       builder.CreateMemCpy(range->getRawDest(), range->getDestAlign(), source, {}, range->getLength());
       range->eraseFromParent();

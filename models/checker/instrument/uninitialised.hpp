@@ -2,10 +2,11 @@
 // been promoted, the fill is read from a global that does not exist. Whatever comes from there is uninitialised.
 #pragma once
 
-#include <llvm/IR/Instructions.h>
+#include "models/checker/instrument/hook_calls.hpp"
 
 namespace fencepost::checker {
 
+llvm::Value* uninitialised_source(Builder& builder);
 /// Whether the address lies in that global.
 bool is_uninitialised_source(const llvm::Value* address);
 

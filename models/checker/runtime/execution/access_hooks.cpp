@@ -25,16 +25,18 @@ void on_vptr_write(Address address, Address table) {
   check_access(address, sizeof table, *pointer_to<Address>(address) == table ? AccessType::kRead : AccessType::kWrite);
 }
 
+void on_out_of_bounds() { context::fail(FaultKind::kInvalidAccess, kOutOfBounds); }
+
 // An access that is still within the block's room is left to the shadow memory, which can say more about it. A pointer
 // into a freed block, or just before a live one, may be the start of arithmetic that is meant to leave it.
 void on_index(Address base, Address address, std::size_t size) {
-  const Block* block = layout::is_in_a_heap(base) && size != 0 ? find_block(base) : nullptr;
+  if (size == 0) return;
+  if (!layout::is_in_a_heap(base)) return crosses_a_gap(base, address) ? on_out_of_bounds() : void();
+  const Block* block = find_block(base);
   if (block == nullptr || address - block->address < block->room) return;
   if (!block->freed && base <= block->bytes().end)
     context::fail(FaultKind::kInvalidAccess, "an index leaves its block");
 }
-
-void on_out_of_bounds() { context::fail(FaultKind::kInvalidAccess, "an access outside the bounds of a variable"); }
 
 void on_comparison(Address one, Address other, int by_order) {
   runtime.options.reuses.note_comparison(one, other, by_order != 0);
@@ -60,6 +62,7 @@ void add_access_hooks(Interceptors& table) {
   table.plain({"__fencepost_out_of_bounds"}, on_out_of_bounds);
   table.plain({"__fencepost_begin_variable"}, begin_variable);
   table.plain({"__fencepost_end_variable"}, end_variable);
+  table.plain({"__fencepost_gap"}, add_gap);
   table.plain({"__fencepost_compare"}, on_comparison);
   table.plain({"__fencepost_expose"}, context::note_exposure);
   table.plain({"__fencepost_unmodelled"}, on_unmodelled);

@@ -95,6 +95,7 @@ void resolve_clash(Address address, std::size_t size, AccessType type, const Sha
   }
   if (is_atomic(type) && is_atomic(earlier.type)) learn_mixed_sizes(address, size, type, earlier);
   if (!is_execution_possible()) return;
+  if (earlier.is_gap) runtime.halts.fail(FaultKind::kInvalidAccess, kOutOfBounds);
   const Address first_byte = (address & ~Address{7}) + static_cast<Address>(std::countr_zero(earlier.bytes));
   const Clash clash{std::max(address, first_byte), static_cast<unsigned>(size), earlier};
   if (earlier.type < AccessType::kFree) runtime.halts.fail(FaultKind::kDataRace, "data race", clash);

@@ -53,6 +53,7 @@ class Shadow {
     ThreadId thread;
     AccessType type;
     std::uint8_t uninitialised = 0;  ///< Those of a write's bytes that it left with their fill.
+    bool is_gap = false;             ///< A kEnded that marks the bytes after a variable or a global.
 
     [[nodiscard]] bool happens_before(const Accessor& other) const {
       return thread == other.thread || epoch < (*other.happens_before)[thread];
@@ -92,6 +93,17 @@ class Shadow {
       if (is_atomic(record(id).type) && is_write(record(id).type)) written_atomically |= record(id).bytes;
     }
     return static_cast<std::uint8_t>(bytes & ~written_atomically);
+  }
+  /// The bytes must have been forgotten.
+  void add_gap(Address word, std::uint8_t bytes, const Accessor& by) {
+    Record& added = add_before(*cell(word, false));
+    added = {added.next, by.epoch, bytes, by.thread, AccessType::kEnded, 0, true};
+  }
+  bool is_gap(Address byte) {
+    for (std::uint32_t id = *cell(byte & ~Address{7}, false); id >= first_id_; id = record(id).next) {
+      if (record(id).is_gap && (record(id).bytes & bytes_of_word(byte, 1)) != 0) return true;
+    }
+    return false;
   }
   /// Whether the word has had no access in this execution.
   bool is_untouched(Address word) { return *cell(word, false) < first_id_; }
@@ -212,6 +224,7 @@ class Shadow {
   added.thread = by.thread;
   added.type = type;
   added.uninitialised = 0;
+  added.is_gap = false;
   return nullptr;
 }
 

@@ -17,7 +17,7 @@ bool is_fixed_course() { return runtime.options.environment.role == Environment:
 Marked sum(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kAdd, one, other); }
 Marked difference(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kSub, one, other); }
 Marked is_less(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kSLess, one, other); }
-Marked later(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kMax, one, other); }
+Marked later(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kSMax, one, other); }
 
 // Unless a fault needs another value, it has the usual one.
 Marked chosen(Unknown unknown, Nanoseconds most, Nanoseconds usual) {
@@ -102,9 +102,9 @@ Marked read_processor_clock(Timeline line, int readings_here) {
 
 std::optional<Deadline> deadline_from(Marked origin, Marked seconds, Marked nanoseconds, bool is_length) {
   // A run's own deadlines are well short of this, and the date is well beyond it for a clock that shows the uptime.
-  const Nanoseconds furthest = is_fixed_course() ? kLongestTime : kHorizon + 5 * kYear;
-  const Marked skipped =
-      is_length || is_fixed_course() ? Marked{} : runtime.terms.apply(MarkOp::kSDiv, origin, {kSecond});
+  const bool is_constant = seconds.mark == kUnmarked;
+  const Nanoseconds furthest = is_constant ? kLongestTime : kHorizon + 5 * kYear;
+  const Marked skipped = is_length || is_constant ? Marked{} : runtime.terms.apply(MarkOp::kSDiv, origin, {kSecond});
   if (!decide(is_less(seconds, sum(skipped, Marked::of(furthest / kSecond))))) return std::nullopt;
   const Marked given = sum(runtime.terms.apply(MarkOp::kMul, later(seconds, {}), {kSecond}), nanoseconds);
   return Deadline{is_length ? sum(origin, given) : difference(given, origin), given, is_length};

@@ -37,6 +37,9 @@ FrameOwner owner_of(Address address) {
   return search.owner;
 }
 
+// Where gaps have begun in any execution, in order. The shadow memory knows which are there now.
+std::vector<Address> known_gaps;
+
 }  // namespace
 
 void begin_variable(Address address, std::size_t size) {
@@ -52,6 +55,27 @@ void end_variable(Address address, std::size_t size) {
   require_no_held_mutex({address, address + size});
   clear_marks(address, size);
   std::memset(pointer_to(address), kEndedFill, size);
+}
+
+void add_gap(Address address) {
+  if (runtime.options.what_if) return;
+  const auto place = std::ranges::lower_bound(known_gaps, address);
+  if (place == known_gaps.end() || *place != address) known_gaps.insert(place, address);
+  begin_variable(address, kGapAfterBlock);
+  for_each_word(address, kGapAfterBlock, [](Address first, std::size_t part) {
+    runtime.state.shadow.add_gap(first & ~Address{7}, bytes_of_word(first, part), running_thread().accessor);
+  });
+}
+
+bool crosses_a_gap(Address from, Address to) {
+  if (runtime.options.what_if) return false;
+  const auto first = std::ranges::upper_bound(known_gaps, std::min(from, to));
+  const auto last = std::lower_bound(first, known_gaps.end(), std::max(from, to));
+  // Code that is not instrumented may have a variable where a gap was.
+  return std::any_of(first, last, [](Address gap) {
+    return runtime.state.shadow.is_gap(gap) && !runtime.state.shadow.is_gap(gap - 1) &&
+           (runtime.options.runs_main && owner_of(gap) != FrameOwner::kLibrary);
+  });
 }
 
 bool is_in_use_again(Address address, std::size_t size, AccessType type) {

@@ -70,6 +70,9 @@ std::size_t read_at_most(const char* text, std::size_t most);
 /// malloc, which may be the program's own.
 void* allocate_for_program(std::size_t size);
 
+/// For memcpy. An object may be assigned to itself.
+void require_apart(Address to, Address from, std::size_t size);
+
 /// Aborts as _FORTIFY_SOURCE does, if a buffer has too little room.
 void require_room(std::size_t needed, std::size_t room);
 

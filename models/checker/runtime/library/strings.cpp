@@ -22,6 +22,11 @@ void inspect(const void* bytes, std::size_t size) {
   }
 }
 
+void* copy_apart(void* to, const void* from, std::size_t size) {
+  require_apart(address_of(to), address_of(from), size);
+  return context::copy(to, from, size);
+}
+
 void* fill_memory(void* to, int byte, std::size_t size) {
   context::write(to, size);
   return std::memset(to, byte, size);
@@ -186,17 +191,24 @@ std::size_t read_at_most(const char* text, std::size_t most) {
   return length;
 }
 
+void require_apart(Address to, Address from, std::size_t size) {
+  if (to != from && std::max(to, from) - std::min(to, from) < size)
+    context::fail(FaultKind::kInvalidAccess, "the source and the destination of memcpy overlap");
+}
+
 void require_room(std::size_t needed, std::size_t room) {
   if (needed > room) context::fail(FaultKind::kCrash, "_FORTIFY_SOURCE detects a buffer overflow");
 }
 
 void add_strings(Interceptors& table) {
-  table.plain({"__memcpy_chk", "__memmove_chk"}, sized_and_checked<context::copy, void, const void*>);
+  table.plain({"__memcpy_chk"}, sized_and_checked<copy_apart, void, const void*>);
+  table.plain({"__memmove_chk"}, sized_and_checked<context::copy, void, const void*>);
   table.plain({"__memset_chk"}, sized_and_checked<fill_memory, void, int>);
   table.plain({"__strncpy_chk"}, sized_and_checked<copy_at_most, char, const char*>);
   table.plain({"__strcpy_chk"}, copy_string_checked);
   table.plain({"__strcat_chk"}, append_string_checked);
-  table.plain({"memcpy", "memmove"}, context::copy);
+  table.plain({"memcpy"}, copy_apart);
+  table.plain({"memmove"}, context::copy);
   table.plain({"memset"}, fill_memory);
   table.plain({"memcmp", "bcmp"}, compare_memory);
   table.plain({"memchr"}, find_byte);

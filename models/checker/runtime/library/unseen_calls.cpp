@@ -80,7 +80,8 @@ Address fencepost_before_library_call(unsigned index, Address first_argument, Ad
   if (call.effect == ImportEffect::kUnknown) context::unmodelled("a call of " + demangled(call.name));
   if (call.stream == StreamArgument::kFirst && take_all_arguments() && !is_standard_stream(first_argument))
     refuse_varying_argument(call.name);
-  access_object(first_argument, call.effect);
+  const bool is_on_range = call.name.find("_chars") != std::string_view::npos;  // to_chars and from_chars.
+  access_object(first_argument, call.effect, is_on_range ? second_argument - first_argument : 1);
   access_object(second_argument, call.second_effect, call.second_size);
   if (call.stream != StreamArgument::kNone)
     access_stream(call.stream == StreamArgument::kFirst ? first_argument : second_argument, call.effect);

@@ -143,7 +143,8 @@ Formula::Number Formula::translate(const Term& term) {
     return number ? *number : any_integer(term.width);
   }
   const bool is_unsigned = term.op == MarkOp::kUDiv || term.op == MarkOp::kURem || term.op == MarkOp::kLShr ||
-                           term.op == MarkOp::kULess || term.op == MarkOp::kUAtMost ||
+                           term.op == MarkOp::kULess || term.op == MarkOp::kUAtMost || term.op == MarkOp::kUMin ||
+                           term.op == MarkOp::kUMax ||
                            (term.op == MarkOp::kZExt && term.width > terms_[term.first].width);
   const Number first = is_unsigned ? unsigned_of(term.first) : integer(term.first);
   if (term.op == MarkOp::kZExt || term.op == MarkOp::kSExt) return first;
@@ -190,7 +191,12 @@ Formula::Number Formula::translate(const Term& term) {
       if (term.op == MarkOp::kShl) return arithmetic('*', first, {literal(factor), factor, factor});
       return {form("div", first.text, literal(factor)), std::floor(first.least / factor), first.most / factor};
     }
-    case MarkOp::kMax:
+    case MarkOp::kSMin:
+    case MarkOp::kUMin:
+      return {form("ite", form("<", first.text, second.text), first.text, second.text),
+              std::min(first.least, second.least), std::min(first.most, second.most)};
+    case MarkOp::kSMax:
+    case MarkOp::kUMax:
       return {form("ite", form("<", first.text, second.text), second.text, first.text),
               std::max(first.least, second.least), std::max(first.most, second.most)};
     case MarkOp::kReading: {

@@ -42,6 +42,11 @@ std::uint64_t on_settle(Mark mark, std::uint64_t value, unsigned width, Purpose 
   return settle_number({value, mark}, width, kNumber);
 }
 
+void on_copy(Address to, Address from, std::size_t size, int may_overlap) {
+  if (may_overlap == 0) require_apart(to, from, size);
+  copy_marks(to, from, size);
+}
+
 void on_load_of_pointer(Address address) {
   if (holds_varying_bytes(address, sizeof address))
     context::unmodelled("a value that depends on the time is copied as a pointer");
@@ -53,7 +58,7 @@ void add_mark_hooks(Interceptors& table) {
   table.plain({"__fencepost_load_mark"}, load_mark);
   table.plain({"__fencepost_load_pointer"}, on_load_of_pointer);
   table.plain({"__fencepost_store_mark"}, store_mark);
-  table.plain({"__fencepost_copy_marks"}, copy_marks);
+  table.plain({"__fencepost_copy_marks"}, on_copy);
   table.plain({"__fencepost_write_uninitialised"}, write_uninitialised);
   table.plain({"__fencepost_operate"}, on_operation);
   table.plain({"__fencepost_operate_wide"}, on_wide_operation);

@@ -86,7 +86,7 @@ Value evaluate(MarkOp op, Marked first, Marked second) {
       return Value{first.number() < second.number()};
     case MarkOp::kULess:
       return Value{first.value < second.value};
-    case MarkOp::kMax:
+    case MarkOp::kSMax:
       return Marked::of(std::max(first.number(), second.number())).value;
     default:
       __builtin_trap();
@@ -162,7 +162,7 @@ Mark Terms::operate(MarkForm form, Marked first, Marked second, std::uint64_t fu
 Marked Terms::apply(MarkOp op, Marked first, Marked second, unsigned width) {
   const bool changes_nothing = op == MarkOp::kAdd || op == MarkOp::kOr || op == MarkOp::kShl || op == MarkOp::kLShr;
   if (changes_nothing && second.mark == kUnmarked && second.value == 0) return first;
-  if (op == MarkOp::kMax && first.mark == second.mark && first.mark != kUnmarked) return first;
+  if (op == MarkOp::kSMax && first.mark == second.mark && first.mark != kUnmarked) return first;
   const MarkForm form{op, static_cast<std::uint8_t>(is_comparison(op) ? 1 : width), static_cast<std::uint8_t>(width)};
   return {evaluate(op, first, second) & low_ones(form.width), operate(form, first, second)};
 }

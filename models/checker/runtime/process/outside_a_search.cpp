@@ -52,6 +52,7 @@ FENCEPOST_EXPORT void __fencepost_check_index(const void* /*base*/, const void* 
 FENCEPOST_EXPORT void __fencepost_out_of_bounds() {}
 FENCEPOST_EXPORT void __fencepost_begin_variable(void* /*at*/, std::size_t /*size*/) {}
 FENCEPOST_EXPORT void __fencepost_end_variable(void* /*at*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_gap(void* /*at*/) {}
 FENCEPOST_EXPORT void __fencepost_compare(std::uint64_t /*one*/, std::uint64_t /*other*/, int /*by_order*/) {}
 FENCEPOST_EXPORT void __fencepost_expose(const void* /*pointer*/) {}
 FENCEPOST_EXPORT void __fencepost_indirect_call(const void* /*target*/, const void* /*object*/) {}
@@ -63,7 +64,8 @@ FENCEPOST_EXPORT std::uint8_t __fencepost_input(std::uint8_t /*index*/) { return
 FENCEPOST_EXPORT Mark __fencepost_load_mark(const void* /*at*/, std::size_t /*size*/) { return kUnmarked; }
 FENCEPOST_EXPORT void __fencepost_load_pointer(const void* /*at*/) {}
 FENCEPOST_EXPORT void __fencepost_store_mark(void* /*at*/, std::size_t /*size*/, Mark /*mark*/) {}
-FENCEPOST_EXPORT void __fencepost_copy_marks(void* /*to*/, const void* /*from*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_copy_marks(void* /*to*/, const void* /*from*/, std::size_t /*size*/,
+                                             int /*may_overlap*/) {}
 FENCEPOST_EXPORT void __fencepost_write_uninitialised(void* /*at*/, std::size_t /*size*/) {}
 FENCEPOST_EXPORT Mark __fencepost_operate(MarkForm /*form*/, Mark /*first_mark*/, Mark /*second_mark*/,
                                           std::uint64_t /*first*/, std::uint64_t /*second*/) {

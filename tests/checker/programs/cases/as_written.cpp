@@ -107,7 +107,7 @@ void count_by_loading_afresh() {
 CASE(tagged_pointer_loaded_afresh, "verified") { count_by_loading_afresh<Tagged>(); }
 CASE(packed_pointer_loaded_afresh, "verified") { count_by_loading_afresh<Packed>(); }
 
-CASE(new_variable_is_not_zero, "assertion") {
+CASE(new_variable_is_not_zero, "invalid-access") {
   Padded never_set;
   assert(never_set.large == 0);
 }

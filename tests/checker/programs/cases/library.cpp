@@ -248,12 +248,12 @@ CASE(one_past_the_end, "invalid-access") {
   block.load()[3] = 1;
 }
 
-CASE(seed_from_time, "inconclusive: rand is seeded after the clock was read") {
+CASE(seed_from_time, "inconclusive: depends on the time is passed to srand") {
   std::srand(static_cast<unsigned>(std::time(nullptr)));
   assert(std::rand() % 1000 != 7);
 }
 
-CASE(engine_seeded_from_clock, "inconclusive: the time at which it starts") {
+CASE(engine_seeded_from_clock, "inconclusive: through more than 2,000 operations") {
   std::mt19937 random(static_cast<unsigned>(std::chrono::system_clock::now().time_since_epoch().count()));
   std::atomic<unsigned long> drawn{0};
   drawn = random() % 1000;

@@ -69,12 +69,12 @@ CASE(time_follows_happens_before, "verified") {
 }
 
 // Any thread may be held up for any time.
-CASE(watchdog_never_fires, "inconclusive: a branch on the time") {
+CASE(watchdog_never_fires, "assertion") {
   const auto start = std::chrono::steady_clock::now();
   together([&] { assert(std::chrono::steady_clock::now() - start < 1h); });
 }
 
-CASE(clock_is_read_outside_the_lock, "inconclusive: a branch on the time") {
+CASE(clock_is_read_outside_the_lock, "assertion") {
   std::mutex lock;
   std::chrono::steady_clock::time_point latest;
   const auto stamp = [&] {
@@ -85,7 +85,7 @@ CASE(clock_is_read_outside_the_lock, "inconclusive: a branch on the time") {
   together(stamp, stamp);
 }
 
-CASE(lease_expires_after_its_check, "inconclusive: a branch on the time") {
+CASE(lease_expires_after_its_check, "assertion") {
   const auto end = std::chrono::steady_clock::now() + 10s;
   if (std::chrono::steady_clock::now() < end) assert(std::chrono::steady_clock::now() < end + 1s);
 }
