@@ -23,8 +23,8 @@ bool is_within(const llvm::AllocaInst& local, llvm::Instruction& marker) {
          size->getLimitedValue(INT64_MAX) + static_cast<std::uint64_t>(*offset) <= room->getKnownMinValue();
 }
 
-// SROA keeps a variable that it has split, for its markers' sake, if it could not promote every part. Those parts are
-// only copied, or are volatile, and so are announced without markers.
+// SROA keeps a variable that it has split, for its markers' sake, if it could not promote every part. No other
+// thread can reach the parts, so only their writes need markers.
 void drop_if_only_marked(llvm::AllocaInst& local) {
   llvm::SmallSetVector<llvm::Instruction*, 8> uses;
   uses.insert(&local);
@@ -193,6 +193,7 @@ void announce_accesses(llvm::Function& function) {
   std::vector<llvm::Instruction*> locals = instructions_of(function);
   std::erase_if(locals, [](const llvm::Instruction* each) { return !llvm::isa<llvm::AllocaInst>(each); });
   for (llvm::Instruction* local : locals) drop_if_only_marked(*llvm::cast<llvm::AllocaInst>(local));
+  mark_stores_to_parts(function);
   for (llvm::BasicBlock& block : function) drop_spare_markers(block);
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (const std::optional<BoundedAccess> access = access_made_by(*instruction)) check_bounds(*access);

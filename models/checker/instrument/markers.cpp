@@ -105,6 +105,22 @@ bool could_be_atomic(llvm::Instruction& access) {
          bits.getFixedValue() <= 8 * sizeof(Value) && !uses_another_address_space(access);
 }
 
+void mark_stores_to_parts(llvm::Function& function) {
+  llvm::DenseSet<const llvm::Value*> marked;
+  const std::vector<llvm::Instruction*> instructions = instructions_of(function);
+  for (llvm::Instruction* instruction : instructions) {
+    if (is_marker(instruction) && operands_of(*instruction) != nullptr)
+      marked.insert(llvm::getUnderlyingObject(operands_of(*instruction)[kAddress]));
+  }
+  for (llvm::Instruction* instruction : instructions) {
+    if (!llvm::isa<llvm::StoreInst, llvm::MemSetInst>(instruction) || could_be_atomic(*instruction)) continue;
+    auto* const fill = llvm::dyn_cast<llvm::MemSetInst>(instruction);
+    const llvm::Value* object = llvm::getUnderlyingObject(instruction->getOperand(fill != nullptr ? 0 : 1));
+    if (!llvm::isa<llvm::AllocaInst>(object) || marked.contains(object)) continue;
+    fill != nullptr ? mark_call(*fill) : mark_load_or_store(*instruction, {});
+  }
+}
+
 void mark_accesses(llvm::Function& function) {
   const auto bit_field_runs = resolve_member_addresses(function);
   llvm::DenseSet<const llvm::Value*> promotable;

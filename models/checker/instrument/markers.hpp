@@ -21,6 +21,9 @@ llvm::Use* operands_of(llvm::Instruction& marker);
 inline constexpr int kAddress = 0;
 inline constexpr int kDetail = 2;  ///< The size, or for kVptrKind the table.
 
+/// For the parts that SROA has split off a variable and left in memory, which have no markers.
+void mark_stores_to_parts(llvm::Function& function);
+
 /// Whether the access is volatile and of a size that --volatile-is-atomic can make atomic. It then has no marker.
 bool could_be_atomic(llvm::Instruction& access);
 

@@ -42,6 +42,7 @@ llvm::Constant* fill_of(const llvm::LoadInst& load) {
 
 void expose_fills(llvm::Function& function) {
   const ValueBits variables(function);
+  const llvm::AllocaInst* filled = nullptr;
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (!is_fill_of_variable(*instruction)) continue;
     Builder builder(instruction);
@@ -53,6 +54,16 @@ void expose_fills(llvm::Function& function) {
     }
     auto& store = *llvm::cast<llvm::StoreInst>(instruction);
     const std::optional<llvm::APInt> kept = variables.written_by(store);
+    // Clang fills a small variable part by part. One copy does that, and the parts with padding are written again.
+    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(store.getPointerOperand()->stripInBoundsConstantOffsets());
+    if (local != nullptr && local->getAllocatedType()->isAggregateType() && local->isStaticAlloca()) {
+      if (std::exchange(filled, local) != local)
+        builder.CreateMemCpy(local, local->getAlign(), source, {}, size_in_bytes(*local, layout_of(builder)));
+      if (!kept) {
+        store.eraseFromParent();
+        continue;
+      }
+    }
     llvm::LoadInst* fill = builder.CreateAlignedLoad(
         kept ? builder.getIntNTy(kept->getBitWidth()) : store.getValueOperand()->getType(), source, llvm::Align());
     fill->setMetadata(kUnannounced, llvm::MDNode::get(function.getContext(), {}));

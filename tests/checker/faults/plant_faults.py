@@ -37,7 +37,9 @@ def build(source: Path, planted: dict[str, str]) -> Path:
 def first_failure(fencepost: Path, catcher: str, *faults: str) -> str | None:
     """A test that cannot start has caught nothing, so only a line that reports a wrong result counts."""
     words: list[str | Path] = [TESTS / "library/scripts_test.py", fencepost]
-    if catcher != "scripts":
+    if catcher == "marks":
+        words = [TESTS / "marks/marks_test.py", fencepost, "--batches=2"]
+    elif catcher != "scripts":
         words = [TESTS / "programs/run_programs.py", fencepost, "g++", TESTS / f"programs/cases/{catcher}.cpp"]
     environment = os.environ | dict.fromkeys(faults, "1")
     run = subprocess.run([sys.executable, "-B", *words], env=environment, stdout=subprocess.PIPE, text=True)

@@ -20,7 +20,7 @@ struct Replay {
     };
     return recording.reuses_memory == other.recording.reuses_memory && recording.input == other.recording.input &&
            recording.takes_revised_steps == other.recording.takes_revised_steps &&
-           recording.reuses == other.recording.reuses &&
+           recording.reuses == other.recording.reuses && recording.environment == other.recording.environment &&
            std::ranges::equal(recording.steps, other.recording.steps, {}, fields, fields) &&
            std::ranges::equal(assumptions->threads, other.assumptions->threads) &&
            std::ranges::equal(assumptions->mixed_size_words, other.assumptions->mixed_size_words);
@@ -49,6 +49,11 @@ Replay any_replay() {
   replay.recording.reuses_memory = pick<bool>(0, 1);
   replay.recording.takes_revised_steps = pick<bool>(0, 1);
   replay.recording.input.resize(std::array<std::size_t, 3>{0, 3, kProgramInputBytes}[pick<std::size_t>(0, 2)], 0x80);
+  Environment& environment = replay.recording.environment;
+  environment.finds_uninitialised = pick<bool>(0, 1);
+  if (pick<bool>(0, 1)) environment.role = Environment::Role::kReplayed;
+  for (int count = environment.role == Environment::Role::kReplayed ? pick(0, 3) : 0; count > 0; --count)
+    environment.course[pick<std::uint64_t>(0, 1 << 20U)] = pick<std::uint64_t>(0, 1LL << 62U);
   const int threads = std::array{1, 3, kMaxThreads}[pick<std::size_t>(0, 2)];
   std::array<std::uint16_t, kMaxThreads> children{};
   for (int thread = 1; thread < threads; ++thread) {
@@ -76,6 +81,7 @@ Replay any_replay() {
 TEST(ReplayFormat, IsAsItsHeaderDescribes) {
   Replay replay;
   replay.recording = {true, {{0, {}}, {1, {kNoEvent, 1}}, {1, {0, 0}}}, {200}};
+  replay.recording.environment.finds_uninitialised = false;
   replay.assumptions->threads.add({0, 0});
   replay.assumptions->mixed_size_words.add({0x4000, 8});
   const TokenBytes bytes{3, 1, 0xc8, 1, 1, 0, 0, 1, 0x80, 0x80, 1, 8, 0, 3, 9};
@@ -92,6 +98,13 @@ TEST(ReplayFormat, HoldsTheEnvironmentsChoices) {
   EXPECT_EQ(encoded(replay), bytes);
 }
 
+TEST(ReplayFormat, HoldsACourse) {
+  const TokenBytes bytes{48, 1, 0x80, 2, 7, 0, 0};
+  const Replay replay = decoded(bytes).value_or(Replay{});
+  EXPECT_TRUE((replay.recording.environment == Environment{Environment::Role::kReplayed, {{256, 7}}, true}));
+  EXPECT_EQ(encoded(replay), bytes);
+}
+
 TEST(ReplayFormat, AnExecutionThatDoesNotFitLeavesTheScheduleEmpty) {
   Replay replay;
   replay.recording.steps.resize(sizeof(Schedule::bytes) - 3);
@@ -103,7 +116,7 @@ TEST(ReplayFormat, AnExecutionThatDoesNotFitLeavesTheScheduleEmpty) {
 TEST(ReplayFormat, MalformedBytesAreRefused) {
   EXPECT_TRUE(decoded({0, 0, 0}));
   EXPECT_FALSE(decoded({})) << "no flags";
-  EXPECT_FALSE(decoded({16, 0, 0})) << "an unknown flag";
+  EXPECT_FALSE(decoded({64, 0, 0})) << "an unknown flag";
   EXPECT_FALSE(decoded({8, 1, 0, 0, 0, 1, 1, 0})) << "two threads with one id";
   EXPECT_FALSE(decoded({8, 0, 1, 0, 0, 0, 1, 0, 0, 0})) << "an id that a block takes";
   EXPECT_FALSE(decoded({0, 0})) << "no count of locations";

@@ -103,11 +103,15 @@ Block* find_block(Address address) {
   return threads[layout::owner(address)].arena.find(address);
 }
 
+std::uint8_t bytes_within(const Block* block, Address word) {
+  const Address end = block != nullptr ? block->bytes().end : 0;
+  return word < end ? bytes_of_word(word, std::min<Address>(end - word, 8)) : 0;
+}
+
 void introduce_heap_word(Address word, std::uint8_t accessed, AccessType type) {
   const Accessor& accessor = running_thread().accessor;
   const Block* block = find_block(word);
-  const Address end = block != nullptr ? block->bytes().end : 0;
-  const std::uint8_t inside = word < end ? bytes_of_word(word, std::min<Address>(end - word, 8)) : 0;
+  const std::uint8_t inside = bytes_within(block, word);
   Shadow& shadow = runtime.state.shadow;
   if (inside != UINT8_MAX) shadow.access(word, static_cast<std::uint8_t>(~inside), AccessType::kFree, accessor, false);
   if (inside == 0) return;

@@ -16,6 +16,9 @@ void require_no_held_mutex(Range memory);
 /// The block whose room holds the address, if any.
 Block* find_block(Address address);
 
+/// Those of an aligned word that lie in the block, as a mask. The block may be null.
+std::uint8_t bytes_within(const Block* block, Address word);
+
 /// Before the first access to a word of a heap, tells the shadow memory of the block's allocation, and which bytes lie
 /// in no block. So an allocation costs the shadow nothing for the bytes that are never used.
 void introduce_heap_word(Address word, std::uint8_t accessed, AccessType type);

@@ -35,7 +35,7 @@ void Locations::begin_generation(Object& object) {
   object.initial = object.stored = read_memory(object.address, object.size);
   object.stored_by = kNoEvent;
   object.initial_mark = object.stored_mark = kUnmarked;
-  object.has_marked_write = false;
+  object.has_initial_mark = object.has_marked_write = false;
 }
 
 }  // namespace fencepost::checker

@@ -24,6 +24,7 @@ class Locations {
     EventId stored_by;
     LocationId location;
     std::uint32_t generations;  ///< How many locations the object has been in this execution. The rest is valid if any.
+    bool has_initial_mark;
     bool has_marked_write;
   };
   struct Object : Generation {

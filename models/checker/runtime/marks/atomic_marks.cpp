@@ -51,17 +51,20 @@ void check_comparison(const Event& cas, Marked seen, Marked expected) {
 }  // namespace
 
 void locate_mark(Locations::Object& object, Action& action) {
-  if (object.stored_by == kNoEvent) {
-    object.initial_mark = object.stored_mark = load_mark(object.address, object.size);
-  } else if (object.stored_mark != kUnmarked || runtime.state.marked_bytes.may_overlap(object.address, object.size)) {
-    const Mark held = load_mark(object.address, object.size);
+  const bool is_known = object.has_initial_mark;
+  if (is_known && object.stored_mark == kUnmarked &&
+      !runtime.state.marked_bytes.may_overlap(object.address, object.size))
+    return;
+  const Mark held = load_mark(object.address, object.size);
+  if (is_known) {
     if (held == object.stored_mark || (!runtime.terms.varies(held) && !runtime.terms.varies(object.stored_mark)))
       return;
     runtime.state.locations.begin_generation(object);
-    object.initial_mark = object.stored_mark = held;
     action.location = object.location;
     action.initial = object.initial;
   }
+  object.initial_mark = object.stored_mark = held;
+  object.has_initial_mark = true;
 }
 
 Mark follow_marks(Marked operand, Marked expected) {

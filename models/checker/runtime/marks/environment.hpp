@@ -18,6 +18,8 @@ struct Environment {
   Role role = Role::kFixed;
   Course course;
   bool finds_uninitialised = true;  ///< Not while a token is replayed that is older than this check.
+
+  bool operator==(const Environment&) const = default;
 };
 
 }  // namespace fencepost::checker

@@ -35,6 +35,12 @@ const char* relation_of(MarkOp op) {
 
 }  // namespace
 
+std::string Formula::comparison(const Term& term) {
+  const bool is_unsigned = term.op == MarkOp::kULess || term.op == MarkOp::kUAtMost;
+  const Number first = is_unsigned ? unsigned_of(term.first) : integer(term.first);
+  return form(relation_of(term.op), first.text, (is_unsigned ? unsigned_of(term.second) : integer(term.second)).text);
+}
+
 std::string Formula::holds(Mark mark) {
   if (mark == kUnmarked) return "true";
   const Term& term = terms_[mark];
@@ -42,6 +48,7 @@ std::string Formula::holds(Mark mark) {
     const std::string first = holds(term.first);
     return form("and", first, holds(term.second));
   }
+  if (term.op >= MarkOp::kEqual && term.op <= MarkOp::kUAtMost) return comparison(term);
   const bool negates =
       term.op == MarkOp::kXor && terms_[term.second].op == MarkOp::kConstant && terms_[term.second].constant == 1;
   return negates ? form("not", holds(term.first)) : form("distinct", integer(mark).text, "0");
@@ -138,13 +145,13 @@ Formula::Number Formula::translate(const Term& term) {
     return {literal(number), number, number};
   }
   if (term.op == MarkOp::kAnd || term.op == MarkOp::kOr || term.op == MarkOp::kXor) return bitwise(term);
+  if (term.op >= MarkOp::kEqual && term.op <= MarkOp::kUAtMost) return {truth(comparison(term)), -1, 0};
   if (term.op >= MarkOp::kFAdd && term.op <= MarkOp::kOpaque) {
     const std::optional<Number> number = from_real(term);
     return number ? *number : any_integer(term.width);
   }
   const bool is_unsigned = term.op == MarkOp::kUDiv || term.op == MarkOp::kURem || term.op == MarkOp::kLShr ||
-                           term.op == MarkOp::kULess || term.op == MarkOp::kUAtMost || term.op == MarkOp::kUMin ||
-                           term.op == MarkOp::kUMax ||
+                           term.op == MarkOp::kUMin || term.op == MarkOp::kUMax ||
                            (term.op == MarkOp::kZExt && term.width > terms_[term.first].width);
   const Number first = is_unsigned ? unsigned_of(term.first) : integer(term.first);
   if (term.op == MarkOp::kZExt || term.op == MarkOp::kSExt) return first;
@@ -205,7 +212,7 @@ Formula::Number Formula::translate(const Term& term) {
       return time;
     }
     default:
-      return {truth(form(relation_of(term.op), first.text, second.text)), -1, 0};
+      return any_integer(term.width);
   }
 }
 

@@ -46,6 +46,7 @@ class Formula {
     unsigned width;
   };
 
+  std::string comparison(const Term& term);
   Number integer(Mark mark);
   Number translate(const Term& term);
   Number bitwise(const Term& term);

@@ -24,8 +24,8 @@ std::uint64_t bytes_at(Address address, std::size_t size) {
 std::uint8_t uninitialised_bytes(Address word) {
   if (runtime.options.what_if && !is_rewound()) return 0;  // The shadow memory is not being kept.
   Shadow& shadow = runtime.state.shadow;
-  const std::uint8_t bytes =
-      layout::is_in_a_heap(word) && shadow.is_untouched(word) ? UINT8_MAX : shadow.uninitialised_bytes(word);
+  const bool is_new = layout::is_in_a_heap(word) && shadow.is_untouched(word);
+  const std::uint8_t bytes = is_new ? bytes_within(find_block(word), word) : shadow.uninitialised_bytes(word);
   std::uint8_t filled = 0;
   for (unsigned at = 0; at < 8; ++at)
     filled |= static_cast<std::uint8_t>(is_fill(*pointer_to<std::uint8_t>(word + at)) << at);
@@ -108,6 +108,7 @@ bool try_to_store_as_fill(Address address, std::size_t size, const Term& term) {
   });
   rest.mark = terms.uninitialised(unwritten, width);
   if (!runtime.state.marked_bytes.may_overlap(address, size)) return rest.mark;
+  Marked parts;
   for (const Slice& whole : runtime.state.marked_bytes.overlapping({address, address + size})) {
     const Slice slice = whole.within({address, address + size});
     if (!is_intact(slice)) continue;
@@ -118,9 +119,9 @@ bool try_to_store_as_fill(Address address, std::size_t size, const Term& term) {
         terms.apply(MarkOp::kLShr, {Value{slice.bytes} << 8U * slice.offset, slice.mark}, {8U * slice.offset}, from);
     part = terms.resize(terms.resize(part, from, 8U * slice.size), 8U * slice.size, width);
     rest.value &= ~(low_ones(8U * slice.size) << shift);
-    rest = terms.apply(MarkOp::kOr, terms.apply(MarkOp::kShl, part, {shift}, width), rest, width);
+    parts = terms.apply(MarkOp::kOr, terms.apply(MarkOp::kShl, part, {shift}, width), parts, width);
   }
-  return rest.mark;
+  return terms.apply(MarkOp::kOr, parts, rest, width).mark;
 }
 
 }  // namespace

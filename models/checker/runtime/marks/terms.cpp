@@ -133,6 +133,27 @@ Mark Terms::uninitialised(Value bits, unsigned width, bool is_doubtful) {
   return intern({.uninitialised = bits, .is_doubtful = is_doubtful});
 }
 
+// A timespec that is made one number again, x / 1e9 * 1000 + x % 1e9 / 1e6, is x / 1e6. A solver takes long to see
+// that.
+Mark Terms::rejoined(Mark whole_units, Mark rest) {
+  const auto constant_in = [&](const Term& term, MarkOp op) {
+    return term.op == op && term.width == 64 && terms_[term.second].op == MarkOp::kConstant
+               ? terms_[term.second].constant
+               : 0;
+  };
+  const Term& product = terms_[whole_units];
+  const Term& quotient = terms_[product.first];
+  Value unit = 1;
+  for (; constant_in(terms_[rest], MarkOp::kSDiv) != 0 && unit <= INT32_MAX; rest = terms_[rest].first)
+    unit *= constant_in(terms_[rest], MarkOp::kSDiv);
+  const Value divisor = constant_in(quotient, MarkOp::kSDiv);
+  const bool fits = divisor != 0 && divisor <= INT32_MAX && unit <= INT32_MAX && terms_[rest].first == quotient.first &&
+                    constant_in(terms_[rest], MarkOp::kSRem) == divisor &&
+                    constant_in(product, MarkOp::kMul) * unit == divisor;
+  if (!fits) return kUnmarked;
+  return unit == 1 ? quotient.first : operate({MarkOp::kSDiv, 64, 64}, {0, quotient.first}, {unit});
+}
+
 Mark Terms::operate(MarkForm form, Marked first, Marked second, std::uint64_t function) {
   for (Marked* operand : {&first, &second}) {
     if (operand->mark == kOfPointer)
@@ -152,6 +173,9 @@ Mark Terms::operate(MarkForm form, Marked first, Marked second, std::uint64_t fu
   term.is_doubtful = term.uninitialised != 0 && (one.is_doubtful || other.is_doubtful ||
                                                  (form.op == MarkOp::kOpaque && first.mark != kUninitialised));
   if (term.varying == 0) return uninitialised(term.uninitialised, form.width, term.is_doubtful);
+  if (form.op == MarkOp::kAdd && term.uninitialised == 0) {
+    if (const Mark whole = rejoined(first.mark, second.mark)) return whole;
+  }
   // That is how the parts of a structure are put together, and a sum is far easier to reason about.
   if (form.op == MarkOp::kOr && (left.may_be_one() & right.may_be_one()) == 0) term.op = MarkOp::kAdd;
   term.first = as_operand(first, form.operand_width);

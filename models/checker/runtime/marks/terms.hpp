@@ -83,6 +83,7 @@ class Terms {
   };
 
   Mark intern(const Term& term);
+  Mark rejoined(Mark whole_units, Mark rest);
   Mark as_operand(Marked operand, unsigned width);
 
   std::vector<Term> terms_;

@@ -10,7 +10,9 @@
 #include <memory>
 #include <memory_resource>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -357,3 +359,86 @@ void edit_the_line_at(int place) {
 }
 CASE(strings_are_read_only_as_far_as_needed, "verified") { edit_the_line_at(3); }
 CASE(strings_are_read_up_to_the_answer, "data-race") { edit_the_line_at(2); }
+
+// Uninitialised memory. tests/checker/marks generates many more.
+
+struct Job {
+  int count;
+  bool use_lock;
+};
+std::atomic<int> decided;
+
+CASE(member_is_never_set, "invalid-access") {
+  const std::unique_ptr<Job> job(new Job);
+  job->count = 0;
+  together([&] { decided = job->use_lock ? decided.load() : 1; });
+}
+
+CASE(atomic_is_never_set, "invalid-access") {
+  auto* const flag = static_cast<int*>(std::malloc(sizeof(int)));
+  together([&] { __atomic_store_n(flag, 0, __ATOMIC_RELAXED); },
+           [&] { assert(__atomic_load_n(flag, __ATOMIC_RELAXED) != 1); });
+}
+
+CASE(pointer_is_never_set, "invalid-access") {
+  const std::unique_ptr<Job*[]> slots(new Job*[2]);
+  if (slots[1] != nullptr) decided = 1;
+}
+
+CASE(string_is_never_ended, "invalid-access") {
+  const std::unique_ptr<char[]> text(new char[8]);
+  text[0] = 'a';
+  text[7] = '\0';
+  decided = static_cast<int>(std::strlen(text.get()));
+}
+
+CASE(uninitialised_memory_is_only_copied, "verified") {
+  std::vector<std::optional<Job>> jobs(2);
+  Job job;
+  job.count = 0xaa;
+  jobs.emplace_back(job);
+  jobs.erase(jobs.begin());
+  std::swap(jobs[0], jobs[1]);
+  assert(jobs[0] && jobs[0]->count == 0xaa && !jobs[1]);
+}
+
+// Bounds, where the array is not in sight.
+
+[[gnu::noinline]] void set_element(int* array, int index) { array[index] = 1; }
+int global_array[4];
+int next_global_array[64];
+
+CASE(passed_array_is_overrun, "invalid-access") {
+  int array[4];
+  set_element(array, 4);
+}
+CASE(passed_array_is_left_far_behind, "invalid-access") { set_element(global_array, 20 + next_global_array[0]); }
+CASE(passed_array_is_indexed_from_its_end, "verified") { set_element(std::end(global_array), -4); }
+
+CASE(next_member_is_overrun, "invalid-access") {
+  struct {
+    int slots[4];
+    int size;
+  } ring{{}, 4 + decided};
+  ring.slots[ring.size] = 0;
+}
+
+CASE(memcpy_overlaps, "invalid-access") { std::memcpy(next_global_array + 1, next_global_array + decided, 8); }
+
+CASE(promoted_variable_has_ended, "invalid-access") {
+  int* kept = nullptr;
+  {
+    int inner = 0;
+    kept = &inner;
+  }
+  *kept = 1;
+}
+
+CASE(view_outlives_its_array, "invalid-access") {
+  std::span<int> view;
+  {
+    int inner[1] = {1};
+    view = inner;
+  }
+  if (view[0] == 1) decided = 1;
+}

@@ -1,6 +1,14 @@
 // Timed waits, sleeps and readings of the clock.
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
+#include <cstdio>
+#include <ctime>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -121,4 +129,131 @@ CASE(sleep_orders_nothing, "data-race") {
              std::this_thread::sleep_for(1s);
              shared = 2;
            });
+}
+
+// Values that the environment chooses.
+
+long long nanoseconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
+}
+long long milliseconds() { return nanoseconds_on(CLOCK_MONOTONIC) / 1'000'000; }
+
+void use_lease(long long safe_until) {
+  const long long granted = milliseconds();
+  const long long age = milliseconds() - granted;
+  assert(!(age > 1000 && age <= safe_until));
+}
+CASE(window_of_a_millisecond, "assertion") { use_lease(1001); }
+CASE(no_window, "verified") { use_lease(1000); }
+
+CASE(equal_readings_divide_by_zero, "crash") {
+  const long long start = nanoseconds_on(CLOCK_MONOTONIC);
+  std::printf("%lld\n", 1000 / (nanoseconds_on(CLOCK_MONOTONIC) - start));
+}
+
+CASE(clocks_have_their_own_epochs, "assertion") {
+  const long long date = nanoseconds_on(CLOCK_REALTIME);
+  assert(nanoseconds_on(CLOCK_MONOTONIC) >= date);
+}
+
+CASE(uptime_wraps_round_32_bits, "assertion") {
+  const auto start = static_cast<std::uint32_t>(milliseconds());
+  assert(static_cast<std::uint32_t>(milliseconds()) >= start);
+}
+
+void wait_a_second(clockid_t of_condition, clockid_t of_deadline) {
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_condattr_t attributes;
+  pthread_condattr_init(&attributes);
+  pthread_condattr_setclock(&attributes, of_condition);
+  pthread_cond_t never;
+  pthread_cond_init(&never, &attributes);
+  const long long start = milliseconds();
+  timespec deadline{};
+  clock_gettime(of_deadline, &deadline);
+  ++deadline.tv_sec;
+  pthread_mutex_lock(&mutex);
+  while (pthread_cond_timedwait(&never, &mutex, &deadline) == 0) {
+  }
+  assert(milliseconds() - start >= 1000);
+}
+CASE(deadline_on_the_right_clock, "verified") { wait_a_second(CLOCK_MONOTONIC, CLOCK_MONOTONIC); }
+CASE(uptime_as_a_date, "assertion") { wait_a_second(CLOCK_REALTIME, CLOCK_MONOTONIC); }
+CASE(date_as_an_uptime, "deadlock") { wait_a_second(CLOCK_MONOTONIC, CLOCK_REALTIME); }
+
+CASE(sleep_takes_no_processor_time, "verified") {
+  const std::clock_t start = std::clock();
+  std::this_thread::sleep_for(1s);
+  assert(std::clock() - start < CLOCKS_PER_SEC / 2);
+}
+
+CASE(coarse_clock_misses_a_short_sleep, "assertion") {
+  const long long start = nanoseconds_on(CLOCK_MONOTONIC_COARSE);
+  std::this_thread::sleep_for(1ms);
+  assert(nanoseconds_on(CLOCK_MONOTONIC_COARSE) > start);
+}
+
+CASE(seconds_in_floating_point, "verified") {
+  const auto start = std::chrono::steady_clock::now();
+  std::this_thread::sleep_for(250ms);
+  assert(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >= 0.25);
+}
+
+CASE(time_is_only_measured, "verified") {
+  std::atomic<long long> total{0};
+  std::array<long long, 3> times{};
+  const auto work = [&](std::size_t worker) {
+    const long long start = milliseconds();
+    total += times[worker] = milliseconds() - start;
+  };
+  together([&] { work(0); }, [&] { work(1); }, [&] { work(2); });
+  std::printf("%lld to %lld\n", std::min(times[0], times[1]), std::max(times[0], times[1]));
+  assert(total == times[0] + times[1] + times[2]);
+}
+
+CASE(time_passes_through_an_atomic, "assertion") {
+  std::atomic<long long> age{0};
+  const long long start = milliseconds();
+  together([&] { age.store(milliseconds() - start, kRelaxed); }, [&] { assert(age.load(kRelaxed) != 77); });
+}
+
+CASE(time_picks_a_bucket, "invalid-access") {
+  const long long start = milliseconds();
+  const auto buckets = std::make_unique<int[]>(4);
+  ++buckets[static_cast<std::size_t>(std::min(milliseconds() - start, 4LL))];
+}
+
+// Neither thread knows of the other's branch.
+CASE(branches_that_contradict, "verified") {
+  const long long start = milliseconds();
+  const long long age = milliseconds() - start;
+  int owners = 0;
+  together([&] { age > 5 ? ++owners : 0; }, [&] { age <= 5 ? ++owners : 0; });
+  assert(owners == 1);
+}
+
+CASE(poll_keeps_its_last_reading, "verified") {
+  std::atomic<bool> ready{false};
+  together([&] { ready = true; },
+           [&] {
+             const long long deadline = milliseconds() + 100;
+             long long now = 0;
+             while ((now = milliseconds()) < deadline && !ready) {
+             }
+             assert(ready || now >= deadline);
+           });
+}
+
+CASE(poll_on_an_old_reading, "livelock") {
+  const std::atomic<bool> ready{false};
+  const long long deadline = milliseconds() + 100;
+  const long long now = milliseconds();
+  while (!ready && now < deadline) milliseconds();
+}
+
+CASE(fault_after_weeks_of_delay, "inconclusive: held up for more than ten days") {
+  const long long start = milliseconds();
+  assert(static_cast<int>(milliseconds() - start) >= 0);
 }
