@@ -73,6 +73,8 @@ void __fencepost_write_vptr(void* at, const void* table);
 // Before an access: whose address was computed from `base`; that lies outside a variable or a global.
 void __fencepost_check_index(const void* base, const void* at, std::size_t size);
 void __fencepost_out_of_bounds();
+/// Before a division by zero, which AArch64 lets pass and which LLVM may delete.
+void __fencepost_division_by_zero();
 
 // The life of a variable that is in memory.
 void __fencepost_begin_variable(void* at, std::size_t size);

@@ -82,9 +82,10 @@ struct alignas(std::uint32_t) MarkForm {
 /// What a value is about to decide.
 enum class Purpose : std::uint32_t {
   kBranch,
-  kNumber,   ///< An index, a size or a case.
-  kDivisor,  ///< Only whether it is zero.
-  kPointer,  ///< It becomes one. Its bytes may be a fill, since a pointer is often copied as a number.
+  kNumber,      ///< An index, a size or a case.
+  kDivisor,     ///< Only whether it is zero.
+  kTableIndex,  ///< Into a constant, within its bounds. What is loaded will be an opaque function of it.
+  kPointer,     ///< It becomes one. Its bytes may be a fill, since a pointer is often copied as a number.
 };
 
 /// Marks on their way into a function or out of one, by the number of the scalar. At all other times they are zero.

@@ -54,6 +54,7 @@ enum class Operation : std::uint8_t {
   kNotifyAll,
   kPlainRead,
   kPlainWrite,
+  kUninitialisedRead,
   kFree,
   kEndVariable,
   kReadClock,  ///< In nanoseconds, `read` is what it shows and `written` how long the run has taken.

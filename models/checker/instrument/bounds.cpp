@@ -1,5 +1,6 @@
 // An index can take an access past the gap that follows a block, and into another object. So an access whose address is
 // computed in its own function is checked against the object that the computation started from.
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -63,6 +64,13 @@ Derivation derivation_of(llvm::Value* address) {
   return derivation;
 }
 
+llvm::Value* offset_within(Builder& builder, llvm::Value* address, llvm::Value* variable) {
+  auto* const step = llvm::dyn_cast<llvm::GetElementPtrInst>(address);
+  if (step != nullptr && step->getPointerOperand() == variable)
+    return llvm::emitGEPOffset(&builder, layout_of(builder), step, true);
+  return builder.CreatePtrDiff(builder.getInt8Ty(), address, variable);
+}
+
 // The one variable that an address can have been computed from, even by a loop, if there is one.
 llvm::Value* variable_of(llvm::Value* base) {
   llvm::SmallVector<const llvm::Value*> objects;
@@ -123,13 +131,22 @@ void check_bounds(const BoundedAccess& access) {
   if (const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(variable); global != nullptr && global->isThreadLocal())
     variable = llvm::isa<llvm::IntrinsicInst>(base) ? base : builder.CreateThreadLocalAddress(variable);
   const std::optional<std::int64_t> fixed = access.address->getPointerOffsetFrom(variable, layout);
-  llvm::Value* const offset = fixed ? builder.getInt64(static_cast<std::uint64_t>(*fixed))
-                                    : builder.CreatePtrDiff(builder.getInt8Ty(), access.address, variable);
+  llvm::Value* const offset =
+      fixed ? builder.getInt64(static_cast<std::uint64_t>(*fixed)) : offset_within(builder, access.address, variable);
+
   llvm::Value* const is_outside =
       builder.CreateAnd(builder.CreateIsNotNull(access.size),
                         builder.CreateOr(builder.CreateICmpUGT(offset, end),
                                          builder.CreateICmpUGT(access.size, builder.CreateSub(end, offset))));
   fail_if(is_outside, *access.before);
+  // An index that depends on the time is then checked before the search has tried each of its values.
+  auto* const step = llvm::dyn_cast<llvm::GetElementPtrInst>(access.address);
+  const auto comes_later = [&](const llvm::User* user) {
+    const auto* use = llvm::cast<llvm::Instruction>(user);
+    return use == access.before || (use->getParent() == access.before->getParent() && access.before->comesBefore(use));
+  };
+  if (step != nullptr && llvm::all_of(step->users(), comes_later))
+    step->moveBefore(*access.before->getParent(), access.before->getIterator());
 }
 
 }  // namespace fencepost::checker

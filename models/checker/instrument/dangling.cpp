@@ -23,31 +23,48 @@ llvm::AllocaInst* local_of(llvm::Value* pointer) {
              : nullptr;
 }
 
+void fill_last(llvm::Instruction& end, llvm::AllocaInst* local) {
+  if (local == nullptr || !local->isStaticAlloca() || llvm::isAllocaPromotable(local)) return;
+  Builder builder(&end);
+  if (llvm::Value* size = size_in_bytes(*local, layout_of(builder)))
+    builder.CreateMemCpy(local, {}, uninitialised_source(builder), {}, size)
+        ->setMetadata(kLastFill, llvm::MDNode::get(end.getContext(), {}));
+}
+
 }  // namespace
 
-// A variable whose address goes straight to an older object, or is returned, stays in memory. Any other is
-// uninitialised from its end on, so that a value which is read from it can decide nothing.
+// A variable stays in memory if it holds an array, since SROA deletes an access that it sees to be out of bounds; or if
+// its address goes straight to an older object, or is returned. Any other is uninitialised from its end on, so that a
+// value which is read from it can decide nothing.
 void guard_variables_ends(llvm::Function& function) {
   if (library_name(function)) return;
   llvm::DenseMap<const llvm::AllocaInst*, std::size_t> births;  // Clang makes them in the order of the source.
+  llvm::SmallVector<llvm::AllocaInst*> parameters;
+  const auto pin = [](llvm::Instruction* before, llvm::AllocaInst* local) {
+    Builder builder(before);
+    call_hook(builder, kPin, Suspends::kNo, builder.getVoidTy(), {local});
+  };
   for (llvm::Instruction* instruction : instructions_of(function)) {
-    Builder builder(instruction);
-    if (const auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction)) births.try_emplace(local, births.size());
-    auto* const store = llvm::dyn_cast<llvm::StoreInst>(instruction);
-    auto* const exit = llvm::dyn_cast<llvm::ReturnInst>(instruction);
-    llvm::AllocaInst* const escaping = local_of(store != nullptr  ? store->getValueOperand()
-                                                : exit != nullptr ? exit->getReturnValue()
-                                                                  : nullptr);
-    const llvm::AllocaInst* const holder = store != nullptr ? local_of(store->getPointerOperand()) : nullptr;
-    if (escaping != nullptr && (holder == nullptr || births.lookup(holder) < births.lookup(escaping)))
-      call_hook(builder, kPin, Suspends::kNo, builder.getVoidTy(), {escaping});
-
-    const auto* end = llvm::dyn_cast<llvm::LifetimeIntrinsic>(instruction);
-    if (end == nullptr || end->getIntrinsicID() != llvm::Intrinsic::lifetime_end) continue;
-    llvm::AllocaInst* const ended = local_of(end->getArgOperand(end->arg_size() - 1));
-    if (ended == nullptr || !ended->isStaticAlloca() || llvm::isAllocaPromotable(ended)) continue;
-    builder.CreateMemCpy(ended, {}, uninitialised_source(builder), {}, size_in_bytes(*ended, layout_of(builder)))
-        ->setMetadata(kLastFill, llvm::MDNode::get(function.getContext(), {}));
+    if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction)) {
+      births.try_emplace(local, births.size());
+      if (!local->isStaticAlloca()) continue;
+      if (holds_an_array(local->getAllocatedType())) pin(function.getEntryBlock().getTerminator(), local);
+      if (llvm::none_of(local->users(),
+                        [](const llvm::User* user) { return llvm::isa<llvm::LifetimeIntrinsic>(user); }))
+        parameters.push_back(local);
+    } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction)) {
+      llvm::AllocaInst* const escaping = local_of(store->getValueOperand());
+      const llvm::AllocaInst* const holder = local_of(store->getPointerOperand());
+      if (escaping != nullptr && (holder == nullptr || births.lookup(holder) < births.lookup(escaping)))
+        pin(store, escaping);
+    } else if (auto* exit = llvm::dyn_cast<llvm::ReturnInst>(instruction)) {
+      if (exit->getParent()->getTerminatingMustTailCall() != nullptr) continue;
+      if (llvm::AllocaInst* returned = local_of(exit->getReturnValue())) pin(exit, returned);
+      for (llvm::AllocaInst* parameter : parameters) fill_last(*exit, parameter);
+    } else if (auto* end = llvm::dyn_cast<llvm::LifetimeIntrinsic>(instruction)) {
+      if (end->getIntrinsicID() == llvm::Intrinsic::lifetime_end)
+        fill_last(*end, local_of(end->getArgOperand(end->arg_size() - 1)));
+    }
   }
 }
 

@@ -9,10 +9,6 @@
 namespace fencepost::checker {
 namespace {
 
-bool holds_an_array(const llvm::Type* type) {
-  return type->isArrayTy() || (type->isStructTy() && llvm::any_of(type->subtypes(), holds_an_array));
-}
-
 llvm::StructType* with_gap(llvm::Type* type) {
   return llvm::StructType::get(type, llvm::ArrayType::get(llvm::Type::getInt8Ty(type->getContext()), kGapAfterBlock));
 }
@@ -23,6 +19,16 @@ void announce_gap(Builder& builder, llvm::Value* variable, llvm::Value* size) {
 }
 
 }  // namespace
+
+// Clang makes a structure's padding a last array of a few bytes, in a packed type.
+bool holds_an_array(const llvm::Type* type) {
+  const auto* record = llvm::dyn_cast<llvm::StructType>(type);
+  if (record == nullptr || record->getNumElements() == 0) return type->isArrayTy();
+  const llvm::Type* last = record->elements().back();
+  const bool is_padded = record->isPacked() && last->isArrayTy() && last->getArrayElementType()->isIntegerTy(8) &&
+                         last->getArrayNumElements() < 8;
+  return llvm::any_of(record->elements().drop_back(is_padded ? 1 : 0), holds_an_array);
+}
 
 void add_gaps_to_variables(llvm::Function& function) {
   llvm::SmallPtrSet<llvm::AllocaInst*, 8> arrays;

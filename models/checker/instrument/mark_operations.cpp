@@ -88,6 +88,28 @@ bool fits_a_mark(const Builder& builder, llvm::Type* type) {
          layout_of(builder).getTypeSizeInBits(type) <= kWidestMarked;
 }
 
+// Two floats of a structure travel as a vector. Null unless the instruction takes or sets a known lane.
+llvm::Value* lane_by_shifts(Builder& builder, llvm::Instruction& access) {
+  if (!llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(access)) return nullptr;
+  llvm::Type* const vector = access.getOperand(0)->getType();
+  const auto* index = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(access.getNumOperands() - 1));
+  if (index == nullptr || !fits_a_mark(builder, vector)) return nullptr;
+  const unsigned width = width_of(builder, vector);
+  const unsigned lane = vector->getScalarSizeInBits();
+  if (index->getValue().uge(width / lane)) return nullptr;
+  const auto first = static_cast<unsigned>(index->getZExtValue()) * lane;
+  llvm::Value* const whole = llvm::isa<llvm::UndefValue>(access.getOperand(0))
+                                 ? builder.getIntN(width, 0)
+                                 : builder.CreateBitCast(access.getOperand(0), builder.getIntNTy(width));
+  if (llvm::isa<llvm::ExtractElementInst>(access))
+    return builder.CreateBitCast(builder.CreateTrunc(builder.CreateLShr(whole, first), builder.getIntNTy(lane)),
+                                 access.getType());
+  llvm::Value* const part =
+      builder.CreateZExt(builder.CreateBitCast(access.getOperand(1), builder.getIntNTy(lane)), whole->getType());
+  llvm::Value* const rest = builder.CreateAnd(whole, ~llvm::APInt::getBitsSet(width, first, first + lane));
+  return builder.CreateBitCast(builder.CreateOr(rest, builder.CreateShl(part, first)), vector);
+}
+
 struct Operand {
   llvm::Value* value;
   llvm::Value* mark;
@@ -115,7 +137,17 @@ llvm::SmallVector<Scalar, 1> scalars_of(llvm::Type* type, const llvm::DataLayout
   return scalars;
 }
 
+bool is_table_entry(const llvm::Value& address) {
+  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&address);
+  const auto* table = step != nullptr ? llvm::dyn_cast<llvm::GlobalVariable>(step->getPointerOperand()) : nullptr;
+  return table != nullptr && table->isConstant() && table->hasDefinitiveInitializer() && !table->hasSection() &&
+         !step->hasAllConstantIndices() && llvm::all_of(step->users(), [](const llvm::User* user) {
+           return llvm::isa<llvm::LoadInst>(user) && user->getType()->isIntegerTy();
+         });
+}
+
 bool is_operation(const llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::LoadInst>(instruction)) return is_table_entry(*instruction.getOperand(0));
   if (instruction.getType()->isVoidTy() || instruction.getType()->isPtrOrPtrVectorTy()) return false;
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
     return (call->isInlineAsm() || llvm::isa<llvm::IntrinsicInst>(call)) && !call->isTerminator();
@@ -126,6 +158,8 @@ bool is_operation(const llvm::Instruction& instruction) {
 }
 
 llvm::SmallVector<llvm::Value*, 2> operands_of_operation(llvm::Instruction& operation) {
+  if (llvm::isa<llvm::LoadInst>(operation))
+    return llvm::SmallVector<llvm::Value*, 2>(llvm::cast<llvm::GetElementPtrInst>(operation.getOperand(0))->indices());
   auto* const call = llvm::dyn_cast<llvm::CallBase>(&operation);
   llvm::SmallVector<llvm::Value*, 2> values;
   for (llvm::Value* operand : call != nullptr ? call->args() : operation.operands()) {
@@ -187,6 +221,8 @@ void simplify_for_marks(llvm::Function& function) {
       llvm::Value* const all_or_none = builder.CreateSExt(parts[0], if_true->getType());
       instruction->replaceAllUsesWith(
           builder.CreateXor(builder.CreateAnd(all_or_none, builder.CreateXor(if_true, if_false)), if_false));
+    } else if (llvm::Value* same = lane_by_shifts(builder, *instruction)) {
+      instruction->replaceAllUsesWith(same);
     } else {
       continue;
     }

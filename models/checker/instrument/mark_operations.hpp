@@ -21,6 +21,9 @@ struct Scalar {
 };
 llvm::SmallVector<Scalar, 1> scalars_of(llvm::Type* type, const llvm::DataLayout& layout);
 
+/// Whether it is an element of a constant array, and is only loaded.
+bool is_table_entry(const llvm::Value& address);
+
 /// Whether the instruction only computes its result from its operands, and does more than copy their bits.
 bool is_operation(const llvm::Instruction& instruction);
 /// Those of its operands that are values.

@@ -64,7 +64,8 @@ class MarkUses {
     if (llvm::isa<llvm::BranchInst, llvm::SelectInst>(instruction))
       return settle(instruction.getOperandUse(0), Purpose::kBranch);
     if (llvm::isa<llvm::GetElementPtrInst, llvm::AllocaInst, llvm::SwitchInst>(instruction)) {
-      for (llvm::Use& operand : instruction.operands()) settle(operand, Purpose::kNumber);
+      const Purpose purpose = is_table_entry(instruction) ? Purpose::kTableIndex : Purpose::kNumber;
+      for (llvm::Use& operand : instruction.operands()) settle(operand, purpose);
     }
   }
 
@@ -143,6 +144,8 @@ class MarkUses {
       if (hook_suspends(call)) settle_arguments(call);
       return;
     }
+    const llvm::Function* callee = call.getCalledFunction();
+    const bool is_of_library = callee != nullptr && callee->isDeclaration() && callee->getName().starts_with("_ZSt");
     unsigned slot = 0;
     for (llvm::Use& argument : call.args()) {
       if (llvm::Type* copied = call.getParamByValType(argument.getOperandNo())) {
@@ -150,6 +153,12 @@ class MarkUses {
         tell(builder, "pass_bytes",
              {call.getCalledOperand(), builder.getInt32(slot), argument,
               builder.getInt64(layout_.getTypeAllocSize(copied))});
+      }
+      // The library's own code branches on a bool, as that of a tree does on the side of a new node.
+      if (argument->getType()->isIntegerTy(1) && is_of_library) {
+        settle(argument, Purpose::kBranch);
+        ++slot;
+        continue;
       }
       slot = hand_over("pass_mark", call, argument, slot, [&](Builder&) { return call.getCalledOperand(); });
     }

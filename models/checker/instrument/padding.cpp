@@ -48,8 +48,11 @@ ValueBits::ValueBits(llvm::Function& function) {
     for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction->getDbgRecordRange())) {
       const llvm::DIType* type = without_aliases(record.getVariable()->getType());
       if (record.isDbgDeclare() && llvm::isa_and_present<llvm::DICompositeType>(type) &&
-          type->getSizeInBits() <= kMostBits)
+          type->getSizeInBits() <= kMostBits) {
         variables_[record.getAddress()] = value_bits(*type, *function.getParent());
+        if ((type->getFlags() & llvm::DINode::FlagNonTrivial) == llvm::DINode::FlagZero)
+          plain_.insert(record.getAddress());
+      }
     }
   }
 }
@@ -67,6 +70,10 @@ std::optional<llvm::APInt> ValueBits::written_by(const llvm::StoreInst& store) c
   const llvm::APInt kept = found->second.extractBits(size, first);
   const bool has_padding = type->isIntegerTy() ? !kept.isAllOnes() : kept.isMask(80);
   return has_padding ? std::optional(kept) : std::nullopt;
+}
+
+bool ValueBits::is_plain(const llvm::StoreInst& store) const {
+  return plain_.contains(llvm::getUnderlyingObject(store.getPointerOperand()));
 }
 
 void zero_initial_padding(llvm::Function& function) {

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
@@ -20,8 +21,11 @@ class ValueBits {
 
   /// The bits of the stored value that are not padding, if a store of an integer or a long double has any that are.
   [[nodiscard]] std::optional<llvm::APInt> written_by(const llvm::StoreInst& store) const;
+  /// Whether that store is to a variable with no constructor or destructor of its own.
+  [[nodiscard]] bool is_plain(const llvm::StoreInst& store) const;
 
  private:
+  llvm::DenseSet<const llvm::Value*> plain_;
   llvm::DenseMap<const llvm::Value*, llvm::APInt> variables_;
 };
 

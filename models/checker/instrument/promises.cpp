@@ -2,6 +2,7 @@
 // [[gnu::pure]]. Those are among the things that are being checked, so nothing may be built on them.
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
 #include "models/checker/instrument/steps.hpp"
@@ -42,6 +43,14 @@ bool is_unevaluated(const llvm::Instruction& instruction, unsigned depth = 0) {
          instruction.hasOneUse() && is_unevaluated(*instruction.user_back(), depth + 1);
 }
 
+void check_divisor(llvm::Instruction& division) {
+  llvm::Value* const divisor = division.getOperand(1);
+  if (llvm::isa<llvm::Constant>(divisor) || !divisor->getType()->isIntegerTy()) return;
+  Builder builder(&division);
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(builder.CreateIsNull(divisor), &division, false));
+  call_hook(builder, "division_by_zero", Suspends::kNo, builder.getVoidTy(), {});
+}
+
 void trap_before(llvm::UnreachableInst& end) {
   const auto* last = llvm::dyn_cast_or_null<llvm::CallInst>(end.getPrevNode());
   if (last == nullptr || !last->doesNotReturn())
@@ -62,6 +71,7 @@ void withdraw_promises(llvm::Function& function) {
       instruction->setMetadata(kUnannounced, llvm::MDNode::get(function.getContext(), {}));
     if (!llvm::isa<llvm::GetElementPtrInst>(instruction)) instruction->dropPoisonGeneratingFlags();
     instruction->dropPoisonGeneratingMetadata();
+    if (instruction->isIntDivRem()) check_divisor(*instruction);
     if (llvm::isa<llvm::AssumeInst>(instruction)) {
       instruction->eraseFromParent();
     } else if (auto* end = llvm::dyn_cast<llvm::UnreachableInst>(instruction)) {

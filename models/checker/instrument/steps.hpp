@@ -61,7 +61,8 @@ void drop_guards_of_ends(llvm::Function& function);
 /// Notes which subscripts are of an array that another member follows. In bounds.cpp.
 void note_member_arrays(llvm::Function& function);
 
-/// In gaps.cpp. The sizes of variables are no longer the source's after these.
+/// In gaps.cpp. The sizes of variables are no longer the source's after the last two.
+bool holds_an_array(const llvm::Type* type);
 void add_gaps_to_variables(llvm::Function& function);
 void add_gaps_to_globals(llvm::Module& module);
 

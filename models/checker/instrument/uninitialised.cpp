@@ -2,9 +2,12 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "models/checker/instrument/hook_calls.hpp"
+#include "models/checker/instrument/library_names.hpp"
+#include "models/checker/instrument/mark_operations.hpp"
 #include "models/checker/instrument/padding.hpp"
 #include "models/checker/instrument/steps.hpp"
 
@@ -22,10 +25,55 @@ bool is_fill_of_variable(const llvm::Instruction& instruction) {
   return value != nullptr && !value->isNullValue() && notes->getOperand(0).equalsStr("auto-init");
 }
 
+// Clang makes a structure's padding either nothing or an array of bytes.
+void zero_padding(Builder& builder, llvm::Value* object, llvm::Type* type) {
+  std::uint64_t end = 0;
+  const auto zero_up_to = [&](std::uint64_t offset) {
+    if (offset > end)
+      builder.CreateMemSet(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), object, end), builder.getInt8(0),
+                           offset - end, {});
+  };
+  for (const Scalar& scalar : scalars_of(type, layout_of(builder))) {
+    const llvm::Type* holder = llvm::ExtractValueInst::getIndexedType(type, llvm::ArrayRef(scalar.indices).drop_back());
+    if (scalar.type->isIntegerTy(8) && holder->isArrayTy()) continue;
+    zero_up_to(scalar.offset);
+    end = scalar.offset + layout_of(builder).getTypeStoreSize(scalar.type);
+  }
+  zero_up_to(layout_of(builder).getTypeAllocSize(type));
+}
+
+// Clang fills neither a temporary nor a result. Each is known by having no declaration. An empty class has one byte.
+void fill_temporaries(llvm::Function& function) {
+  constexpr std::uint64_t kLargest = 1024;
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+    if (local == nullptr || !local->isStaticAlloca() || !local->getAllocatedType()->isStructTy()) continue;
+    const std::uint64_t size =
+        function.getParent()->getDataLayout().getTypeAllocSize(local->getAllocatedType()).getKnownMinValue();
+    if (size <= 1 || size > kLargest || !llvm::findDVRDeclares(local).empty()) continue;
+    llvm::SmallVector<llvm::Instruction*> starts;
+    for (llvm::User* user : local->users()) {
+      auto* const life = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
+      if (life != nullptr && life->getIntrinsicID() == llvm::Intrinsic::lifetime_start)
+        starts.push_back(life->getNextNode());
+    }
+    if (starts.empty()) starts.push_back(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    for (llvm::Instruction* start : starts) {
+      Builder builder(start);
+      builder.CreateMemCpy(local, local->getAlign(), uninitialised_source(builder), {}, size);
+      zero_padding(builder, local, local->getAllocatedType());
+    }
+  }
+}
+
 }  // namespace
 
 llvm::Value* uninitialised_source(Builder& builder) {
-  return builder.GetInsertBlock()->getModule()->getOrInsertGlobal(kUninitialisedSource, builder.getInt8Ty());
+  constexpr std::uint64_t kApart = std::uint64_t{1} << 32U;
+  static std::uint64_t places = 0;
+  llvm::Constant* all =
+      builder.GetInsertBlock()->getModule()->getOrInsertGlobal(kUninitialisedSource, builder.getInt8Ty());
+  return builder.CreateConstGEP1_64(builder.getInt8Ty(), all, ++places * kApart);
 }
 
 bool is_uninitialised_source(const llvm::Value* address) {
@@ -42,6 +90,7 @@ llvm::Constant* fill_of(const llvm::LoadInst& load) {
 
 void expose_fills(llvm::Function& function) {
   const ValueBits variables(function);
+  const bool is_own = !library_name(function);
   const llvm::AllocaInst* filled = nullptr;
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (!is_fill_of_variable(*instruction)) continue;
@@ -55,7 +104,7 @@ void expose_fills(llvm::Function& function) {
     auto& store = *llvm::cast<llvm::StoreInst>(instruction);
     const std::optional<llvm::APInt> kept = variables.written_by(store);
     // Clang fills a small variable part by part. One copy does that, and the parts with padding are written again.
-    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(store.getPointerOperand()->stripInBoundsConstantOffsets());
+    auto* const local = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(store.getPointerOperand()));
     if (local != nullptr && local->getAllocatedType()->isAggregateType() && local->isStaticAlloca()) {
       if (std::exchange(filled, local) != local)
         builder.CreateMemCpy(local, local->getAlign(), source, {}, size_in_bytes(*local, layout_of(builder)));
@@ -67,9 +116,18 @@ void expose_fills(llvm::Function& function) {
     llvm::LoadInst* fill = builder.CreateAlignedLoad(
         kept ? builder.getIntNTy(kept->getBitWidth()) : store.getValueOperand()->getType(), source, llvm::Align());
     fill->setMetadata(kUnannounced, llvm::MDNode::get(function.getContext(), {}));
-    store.setOperand(0, !kept ? fill : kept->isZero() ? builder.getInt(*kept) : builder.CreateAnd(fill, *kept));
+    // Padding is zero. In the program's own plain structures, which it might hash or compare, it is still
+    // uninitialised.
+    llvm::Value* value = fill;
+    if (kept && is_own && variables.is_plain(store)) {
+      value = builder.CreateXor(fill, llvm::APInt::getSplat(kept->getBitWidth(), llvm::APInt(8, kStackFill)) & ~*kept);
+    } else if (kept) {
+      value = kept->isZero() ? builder.getInt(*kept) : builder.CreateAnd(fill, *kept);
+    }
+    store.setOperand(0, value);
     store.setVolatile(false);
   }
+  if (is_own) fill_temporaries(function);
 }
 
 }  // namespace fencepost::checker

@@ -6,6 +6,7 @@
 
 namespace fencepost::checker {
 
+/// Each is a new place in it, so that LLVM takes no two values for the same.
 llvm::Value* uninitialised_source(Builder& builder);
 /// Whether the address lies in that global.
 bool is_uninitialised_source(const llvm::Value* address);

@@ -81,6 +81,8 @@ std::string action_of(const Step& step, DebugInfo& debug, Names& names) {
       return "notifies all waiters on " + place();
     case Operation::kPlainRead:
       return fmt::format("reads {} (not atomic)", place());
+    case Operation::kUninitialisedRead:
+      return fmt::format("reads {}, which is not initialised", place());
     case Operation::kPlainWrite:
       return fmt::format("writes {} (not atomic)", place());
     case Operation::kFree:

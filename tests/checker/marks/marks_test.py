@@ -51,7 +51,7 @@ MOVES_OF_INTEGERS = [
 @dataclass(frozen=True)
 class Case:
     body: str
-    allowed: tuple[str, ...]
+    expected: str
 
 
 class Batch:
@@ -103,8 +103,8 @@ class Batch:
         known = self.source.randrange(1 << self.source.choice([8, 20, 33, 45]))
         start = f"int64_t start = now(), t = now() - start; if (t != {known}) return;"
         # Were the mark lost, the first would fail on the bits that stand in for the time, and the second be verified.
-        yield Case(f"{start} assert({function}(t) == {function}({known}));", ("verified",))
-        yield Case(f"{start} assert({function}(t) != {function}({known}));", ("assertion",))
+        yield Case(f"{start} assert({function}(t) == {function}({known}));", "verified")
+        yield Case(f"{start} assert({function}(t) != {function}({known}));", "assertion")
 
     def memory_case(self) -> Case:
         kinds = self.source.choices([*INTEGERS, "double", "float", "void*", "bits"], k=self.source.randint(1, 5))
@@ -119,10 +119,8 @@ class Batch:
         for _ in range(self.source.randint(0, 2)):
             value_text = self.moved(value_text, box)
         read = self.source.randrange(len(kinds))
-        allowed = "verified" if read in written else "invalid-access"
-        # Two floats travel as a vector, whose parts a mark does not tell apart.
-        doubts = ("inconclusive",) * (kinds.count("float") > 1)
-        return Case(f"{body} if ({value_text}.m{read}) taken = 1;", (allowed, *doubts))
+        expected = "verified" if read in written else "invalid-access"
+        return Case(f"{body} if ({value_text}.m{read}) taken = 1;", expected)
 
     def text(self) -> str:
         cases = [f"static void case{index}(void) {{ {case.body} }}" for index, case in enumerate(self.cases)]
@@ -139,8 +137,8 @@ def wrong_results(fencepost: str, batch: Batch, folder: Path) -> Iterator[str]:
         command = [fencepost, "check", "--json", "--jobs=1", "--built", str(program), "--", str(index)]
         report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
         result = report["kind"] if report["verdict"] == "violation" else report["verdict"]
-        if result not in case.allowed:
-            yield f"case{index} must be {case.allowed[0]}, and is {result}: {report['message']}"
+        if result != case.expected:
+            yield f"case{index} must be {case.expected}, and is {result}: {report['message']}"
 
 
 def main() -> int:

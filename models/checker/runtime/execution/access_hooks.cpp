@@ -62,6 +62,7 @@ void add_access_hooks(Interceptors& table) {
   table.plain({"__fencepost_out_of_bounds"}, on_out_of_bounds);
   table.plain({"__fencepost_begin_variable"}, begin_variable);
   table.plain({"__fencepost_end_variable"}, end_variable);
+  table.plain({"__fencepost_division_by_zero"}, +[] { context::fail(FaultKind::kCrash, "division by zero"); });
   table.plain({"__fencepost_gap"}, add_gap);
   table.plain({"__fencepost_compare"}, on_comparison);
   table.plain({"__fencepost_expose"}, context::note_exposure);

@@ -31,10 +31,11 @@ struct Activity {
 
   bool sleeps_at_once = false;  ///< The pending kWake can only lead back to where the thread is.
   bool retries = false;         ///< A CAS has failed since the thread last wrote.
+  bool has_used_time = false;   ///< For more than measuring: a branch or a timeout has depended on it.
   std::uint16_t children = 0;
   int stalling = 0;  ///< Grows with spurious steps and stale reads, until the thread learns something new.
   RoundCounts counts;
-  Mark latest_delay = kUnmarked;  ///< Before its latest reading of a clock.
+  Mark polling_delay = kUnmarked;  ///< Before its latest reading of a clock, if it has read one there before.
   std::uint32_t opaque_calls = 0;
   TimeActivity time;
 

@@ -25,6 +25,7 @@ struct Block {
   Identity allocation;   ///< Its own, unless it has been handed out again.
   Moment made;           ///< This counts as a write.
   Moment ended;
+  Allocator allocator = Allocator::kMalloc;
   bool freed = false;
   bool exposed = false;  ///< The program has made a number of its address.
 

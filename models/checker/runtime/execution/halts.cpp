@@ -41,7 +41,7 @@ void Halts::stop() {
 void Halts::fail(FaultKind kind, std::string_view message, const Clash& clash) {
   const Plausibility plausibility = runtime.options.what_if ? Plausibility::kPlausible : plausibility_of_execution();
   if (plausibility == Plausibility::kImpossible) drop_thread();
-  if (plausibility == Plausibility::kFarFetched) cut(Incompleteness::Cause::kUnconfirmed, kFarFetchedFault);
+  if (plausibility == Plausibility::kFarFetched) cut(Incompleteness::Cause::kUnconfirmed, why_far_fetched());
   halt_.fault = kind;
   halt_.thread = running_thread().id();
   halt_.clash = clash;

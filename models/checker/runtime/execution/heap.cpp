@@ -123,7 +123,7 @@ void introduce_heap_word(Address word, std::uint8_t accessed, AccessType type) {
   shadow.leave_uninitialised(word, inside);
 }
 
-void* allocate_block(std::size_t size, std::size_t alignment) {
+void* allocate_block(std::size_t size, std::size_t alignment, Allocator allocator) {
   Thread& thread = running_thread();
   count_block(1);
   Block* block = take_scrapped(size, alignment);
@@ -132,6 +132,7 @@ void* allocate_block(std::size_t size, std::size_t alignment) {
     block = take_freed(size, alignment);
   }
   if (block == nullptr) block = take_new(size, alignment);
+  block->allocator = allocator;
   if (Observer* observer = runtime.options.observer) {
     observer->allocated(block->address);
     observer->accessed(thread, block->address, size, AccessType::kWrite);
@@ -146,7 +147,7 @@ void require_no_held_mutex(Range memory) {
   }
 }
 
-void free_block(Address address) {
+void free_block(Address address, Allocator allocator) {
   Thread& thread = running_thread();
   Arena& arena = thread.arena;
   Block* block = find_block(address);
@@ -166,6 +167,13 @@ void free_block(Address address) {
   check_access(address, freed.size, AccessType::kFree);
   if (runtime.options.observer != nullptr && (runtime.options.reuses_memory || is_offered)) {
     runtime.options.observer->noted(Operation::kFree, address, freed.size);
+  }
+  if (freed.allocator != allocator) {
+    constexpr std::array<std::array<const char*, 2>, 3> kWays = {
+        {{"malloc", "free"}, {"new", "delete"}, {"new[]", "delete[]"}}};
+    runtime.halts.fail(FaultKind::kInvalidAccess, std::string(kWays[static_cast<std::size_t>(allocator)][1]) +
+                                                      " of a block from " +
+                                                      kWays[static_cast<std::size_t>(freed.allocator)][0]);
   }
   require_no_held_mutex(freed.bytes());
   clear_marks(address, freed.size);

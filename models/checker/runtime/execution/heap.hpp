@@ -8,8 +8,8 @@
 namespace fencepost::checker {
 
 /// For the running thread. The alignment is a power of two.
-void* allocate_block(std::size_t size, std::size_t alignment);
-void free_block(Address address);
+void* allocate_block(std::size_t size, std::size_t alignment, Allocator allocator);
+void free_block(Address address, Allocator allocator);
 /// For memory whose life ends. libstdc++'s mutexes have no destructor that could say so.
 void require_no_held_mutex(Range memory);
 

@@ -8,6 +8,9 @@
 
 namespace fencepost::checker {
 
+/// A block must go back by the way that it came.
+enum class Allocator : std::uint8_t { kMalloc, kNew, kNewArray };
+
 /// It does not depend on addresses, so a replay token can hold it.
 struct Identity {
   static constexpr std::uint32_t kThreadId = UINT32_MAX;

@@ -26,15 +26,6 @@ void Shadow::grow() {
   records_.resize(capacity_);
 }
 
-void Shadow::remember(std::uint32_t* head, std::uint32_t id) {
-  constexpr std::size_t kMostChanges = 1U << 16U;
-  if (undo_.size() >= kMostChanges && remembered_below_ != kAllIds) remembered_below_ = saved_below_ = 0;
-  Undo& undo = undo_.emplace_back();
-  undo.cell = head;
-  undo.id = id;
-  if (head == nullptr) undo.record = record(id);
-}
-
 void Shadow::undo_to(std::size_t size) {
   for (; undo_.size() > size; undo_.pop_back()) {
     const Undo& undo = undo_.back();

@@ -172,7 +172,26 @@ class Shadow {
     added.next = std::exchange(head, first_id_ + used_++);
     return added;
   }
-  void remember(std::uint32_t* head, std::uint32_t id);
+  // For a plain write of a whole word, which leaves its list one record long.
+  [[gnu::always_inline]] const Record* overwrite(std::uint32_t& head, AccessType type, const Accessor& by) {
+    for (std::uint32_t id = head; id >= first_id_; id = record(id).next) {
+      const Record& old = record(id);
+      if (old.bytes != 0 && (old.type >= AccessType::kFree || !old.happens_before(by))) return &old;
+    }
+    // While every change is logged, a new record for each write would use up memory.
+    const bool is_reused = head >= first_id_ && (head >= remembered_below_ || remembered_below_ == kAllIds);
+    Record& only = is_reused ? change(head) : add_before(head);
+    only = {0, by.epoch, UINT8_MAX, by.thread, type};
+    return nullptr;
+  }
+  [[gnu::always_inline]] void remember(std::uint32_t* head, std::uint32_t id) {
+    constexpr std::size_t kMostChanges = 1U << 16U;
+    if (undo_.size() >= kMostChanges && remembered_below_ != kAllIds) remembered_below_ = saved_below_ = 0;
+    Undo& undo = undo_.emplace_back();
+    undo.cell = head;
+    undo.id = id;
+    if (head == nullptr) undo.record = record(id);
+  }
   void undo_to(std::size_t size);
   void grow();
 
@@ -193,7 +212,9 @@ class Shadow {
                                                                    const Accessor& by, bool sizes_may_differ) {
   std::uint32_t* const head = cell(word, is_write(type));
   const bool replaces_all = is_write(type) && !is_atomic(type);
+  if (replaces_all && bytes == UINT8_MAX) return overwrite(*head, type, by);
   std::uint32_t spare = 0;
+  std::uint32_t changed = 0;
   for (std::uint32_t id = *head; id >= first_id_; id = record(id).next) {
     const Record& old = record(id);
     if ((old.bytes & bytes) == 0) {
@@ -215,10 +236,10 @@ class Shadow {
     if (!ordered || (is_write(old.type) && !is_write(type)) || (is_atomic(type) && !is_atomic(old.type))) continue;
     // An atomic access is kept until the next plain write all the same, to show its size.
     if (is_atomic(old.type) && !is_atomic(type) && !replaces_all) continue;
-    change(id).bytes &= static_cast<std::uint8_t>(~bytes);
+    change(changed = id).bytes &= static_cast<std::uint8_t>(~bytes);
     if (old.bytes == 0) spare = id;
   }
-  Record& added = spare != 0 ? change(spare) : add_before(*head);
+  Record& added = spare == 0 ? add_before(*head) : spare == changed ? record(spare) : change(spare);
   added.epoch = by.epoch;
   added.bytes = bytes;
   added.thread = by.thread;

@@ -36,8 +36,10 @@ void* copy(void* to, const void* from, std::size_t size) {
 }
 Terms& terms() { return runtime.terms; }
 
-void* allocate(std::size_t size, std::size_t alignment) { return allocate_block(size, alignment); }
-void deallocate(void* block) { free_block(address_of(block)); }
+void* allocate(std::size_t size, std::size_t alignment, Allocator allocator) {
+  return allocate_block(size, alignment, allocator);
+}
+void deallocate(void* block, Allocator allocator) { free_block(address_of(block), allocator); }
 
 std::size_t allocated_size(const void* block) {
   const Block* found = find_block(address_of(block));

@@ -66,15 +66,16 @@ Marked set_time(Timeline line, Marked time) {
 Marked next_delay(Nanoseconds most, int readings_here) {
   Thread& self = running_thread();
   const auto index = static_cast<std::uint32_t>(self.counts.clock_readings++);
-  return chosen({Unknown::Kind::kDelay, self.id(), index}, most,
-                Nanoseconds{1000} << (3 * std::max(readings_here - 1, 0)));
+  const Marked delay = chosen({Unknown::Kind::kDelay, self.id(), index}, most,
+                              Nanoseconds{1000} << (3 * std::max(readings_here - 1, 0)));
+  if (most == kHorizon) self.polling_delay = readings_here != 0 ? delay.mark : kUnmarked;
+  return delay;
 }
 
 Marked advance(Timeline line, Marked delay) {
   const Marked earliest = current(line);
   if (!is_fixed_course() && earliest.number() > kHorizon / 2)
     context::exceeds_limit("a clock is read after 20 years of sleep");
-  running_thread().latest_delay = delay.mark;
   return set_time(line, runtime.terms.apply(MarkOp::kReading, earliest, delay));
 }
 
@@ -117,7 +118,7 @@ Marked read_clock(clockid_t clock) {
   Thread& self = running_thread();
   const int readings_here = self.history.count_reading(self.caller.pc);
   // A round of a loop that polls the clock may keep each reading until the next, so it must be able to start here.
-  if (readings_here != 0 && self.history.before(self.performed() + 1).conditions != kUnmarked) {
+  if (readings_here != 0 && runtime.options.environment.role == Environment::Role::kExplored && self.has_used_time) {
     context::propose(Kind::kFence, Operation::kHidden).internal = true;
     context::perform();
   }

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cerrno>
 #include <cstring>
@@ -9,16 +10,18 @@
 
 #include "models/checker/abi/hooks.hpp"
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/marks/calls.hpp"
+#include "models/checker/runtime/marks/decisions.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 
 namespace fencepost::checker {
 namespace {
 
 constexpr std::size_t kUsualAlignment = 16;
+// No machine has this much, so programs ask for it to make the allocator fail.
+constexpr std::size_t kImpossible = std::size_t{1} << 46U;
 
 void* allocate_aligned(std::size_t alignment, std::size_t size) {
-  // No machine has this much, so programs ask for it to make the allocator fail.
-  constexpr std::size_t kImpossible = std::size_t{1} << 46U;
   if (!std::has_single_bit(alignment)) context::unmodelled("an alignment that is no power of two");
   if (size < kImpossible) return context::allocate(size, std::max(alignment, kUsualAlignment));
   context::note_side_effect();
@@ -27,6 +30,11 @@ void* allocate_aligned(std::size_t alignment, std::size_t size) {
 }
 
 void* allocate(std::size_t size) { return allocate_aligned(kUsualAlignment, size); }
+
+std::size_t settled_size(std::size_t size) {
+  const Marked given = take_argument(0, size);
+  return given.mark == kUnmarked ? size : settle_number(given, 64, "the size of a block");
+}
 
 void deallocate(void* block) {
   if (block != nullptr) context::deallocate(block);
@@ -65,9 +73,17 @@ int allocate_into(void** result, std::size_t alignment, std::size_t size) {
 
 // Going through the C++ library would end the thread's loop window. Only a failure needs it, to call the handler or to
 // throw.
+template <Allocator kAllocator>
 void* allocate_object(std::size_t size) {
-  if (void* block = allocate(size)) return block;
+  size = settled_size(size);
+  if (size < kImpossible) return context::allocate(size, kUsualAlignment, kAllocator);
   return reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_DEFAULT, "_Znwm"))(size);
+}
+
+template <Allocator kAllocator>
+void delete_object(void* block) {
+  take_argument(1, 0);  // The size, if it is given, is not used.
+  if (block != nullptr) context::deallocate(block, kAllocator);
 }
 
 using Malloc = void*(std::size_t);
@@ -85,7 +101,7 @@ void* allocate_for_program(std::size_t size) {
 }
 
 void add_allocation(Interceptors& table) {
-  table.event({"malloc"}, allocate);
+  table.marked({"malloc"}, +[](std::size_t size) { return allocate(settled_size(size)); });
   table.event({"calloc"}, allocate_zeroed);
   table.event({"realloc"}, reallocate);
   table.event({"posix_memalign"}, allocate_into);
@@ -99,9 +115,12 @@ void add_allocation(Interceptors& table) {
   const auto is_replaced = [&](const char* name) {
     return executable().code.contains(address_of(dlsym(RTLD_DEFAULT, name)));
   };
-  if (is_replaced("_Znwm") || is_replaced("_ZdlPv") || is_replaced("_ZdlPvm")) return;
-  table.event({"_Znwm"}, allocate_object);
-  table.event({"_ZdlPv", "_ZdlPvm"}, deallocate);
+  if (std::ranges::any_of(std::array{"_Znwm", "_ZnwmRKSt9nothrow_t", "_ZdlPv", "_ZdlPvm"}, is_replaced)) return;
+  table.marked({"_Znwm"}, allocate_object<Allocator::kNew>);
+  table.marked({"_ZdlPv", "_ZdlPvm"}, delete_object<Allocator::kNew>);
+  if (std::ranges::any_of(std::array{"_Znam", "_ZnamRKSt9nothrow_t", "_ZdaPv", "_ZdaPvm"}, is_replaced)) return;
+  table.marked({"_Znam"}, allocate_object<Allocator::kNewArray>);
+  table.marked({"_ZdaPv", "_ZdaPvm"}, delete_object<Allocator::kNewArray>);
 }
 
 }  // namespace fencepost::checker

@@ -136,6 +136,7 @@ TreeNode* erase_from_tree(TreeNode* node, TreeNode* header) {
 
 std::size_t hash_bytes(const void* data, std::size_t size, std::size_t seed) {
   context::read(data, size);
+  require_initialised_bytes(data, size, "a hash");
   if (size == sizeof(Address))
     context::note_exposure(static_cast<Address>(read_memory(address_of(data), sizeof(Address))));
   return std::_Hash_bytes(data, size, seed);

@@ -63,6 +63,11 @@ int just_return() {
   return kResult;
 }
 
+/// `use` completes "... depends on uninitialised memory".
+void require_initialised_bytes(const void* bytes, std::size_t size, std::string_view use);
+/// A read on whose bytes a function's result turns.
+void inspect(const void* bytes, std::size_t size);
+
 /// Each announces the bytes that it reads, and returns the string's length.
 std::size_t read_string(const char* text);
 std::size_t read_at_most(const char* text, std::size_t most);
@@ -70,7 +75,7 @@ std::size_t read_at_most(const char* text, std::size_t most);
 /// malloc, which may be the program's own.
 void* allocate_for_program(std::size_t size);
 
-/// For memcpy. An object may be assigned to itself.
+/// For memcpy and strcpy. An object may be assigned to itself.
 void require_apart(Address to, Address from, std::size_t size);
 
 /// Aborts as _FORTIFY_SOURCE does, if a buffer has too little room.

@@ -16,7 +16,7 @@ constexpr std::string_view kMathematics =
 
 constexpr std::string_view kPure =
     "abs labs llabs div ldiv lldiv ffs ffsl ffsll tolower toupper isalnum isalpha isdigit isspace isupper islower "
-    "isprint ispunct isxdigit __ctype_* __errno_location __tls_get_addr getpagesize "
+    "isprint ispunct isxdigit __ctype_* __errno_location __tls_get_addr getpagesize difftime "
     "__atomic_is_lock_free __atomic_feraiseexcept __gxx_personality_v0 __gcc_personality_v0 __libc_start_main "
     "__gmon_start__ _ZNSt6thread20hardware_concurrencyEv get_nprocs _ZSt19uncaught_exceptionsv "
     "_ZSt18uncaught_exceptionv _ZNKSt9type_info* _ZNKSt3_V214error_category* _ZNSt3_V216generic_categoryEv "

@@ -62,6 +62,7 @@ int initialize_mutex(pthread_mutex_t* mutex, const pthread_mutexattr_t* attribut
   int protocol = PTHREAD_PRIO_NONE;
   if (attributes != nullptr) {
     context::read(attributes, sizeof *attributes);
+    require_initialised_bytes(attributes, sizeof *attributes, "a mutex's kind");
     pthread_mutexattr_getrobust(attributes, &robustness);
     pthread_mutexattr_getprotocol(attributes, &protocol);
   }

@@ -15,6 +15,7 @@
 
 #include "models/checker/runtime/library/interceptors.hpp"
 #include "models/checker/runtime/marks/calls.hpp"
+#include "models/checker/runtime/marks/memory_marks.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -45,10 +46,19 @@ std::string_view next_string_conversion(std::string_view& format) {
   return {};
 }
 
-// Reports the strings that a format reads.
-void read_format(const char* format, std::va_list arguments) {
+// It may depend on the time, as if it had been formatted from that. It is taken to end where it does in this run.
+std::size_t read_text_to_print(const char* text, std::size_t most) {
+  const std::size_t length = strnlen(text, most);
+  context::touch(text, std::min(length + 1, most));
+  require_initialised_bytes(text, std::min(length + 1, most), "what is printed");
+  return length;
+}
+
+// Reports the strings that a format reads. Returns whether one of them depends on the time.
+bool read_format(const char* format, std::va_list arguments, Range output = {}) {
+  bool varies = false;
   std::string_view unread(format, read_string(format));
-  if (unread.find_first_of("sSn") == std::string_view::npos) return;
+  if (unread.find_first_of("sSn") == std::string_view::npos) return false;
   std::array<int, 64> types{};
   const std::size_t count = parse_printf_format(format, types.size(), types.data());
   if (count > types.size()) context::exceeds_limit("a format has more than 64 arguments");
@@ -74,26 +84,40 @@ void read_format(const char* format, std::va_list arguments) {
     const long precision = dot == std::string_view::npos ? -1
                            : details.ends_with('*')      ? starred
                                                          : std::strtol(&details[dot] + 1, nullptr, 10);
-    if (text != nullptr) read_at_most(text, precision < 0 ? kUnbounded : static_cast<std::size_t>(precision));
+    if (text == nullptr) continue;
+    const std::size_t length =
+        read_text_to_print(text, precision < 0 ? kUnbounded : static_cast<std::size_t>(precision));
+    if (output.contains(address_of(text)))
+      context::fail(FaultKind::kInvalidAccess, "a string is formatted into itself");
+    varies |= holds_varying_bytes(address_of(text), length);
   }
   va_end(rest);
+  return varies;
 }
 
 int format_into(char* buffer, std::size_t size, const char* format, std::va_list arguments) {
+  bool varies = take_all_arguments();
   context::note_side_effect();
-  read_format(format, arguments);
+  varies |= read_format(format, arguments, {address_of(buffer), address_of(buffer) + std::min<std::size_t>(size, 1)});
+  if (varies && size == kUnbounded) context::unmodelled("sprintf of the time, which has no bound on its length");
   std::va_list again;
   va_copy(again, arguments);
   const int length = std::vsnprintf(nullptr, 0, format, again);
   va_end(again);
-  if (length >= 0) context::write(buffer, std::min(size, static_cast<std::size_t>(length) + 1));
-  return std::vsnprintf(buffer, size, format, arguments);
+  if (length >= 0) context::write(buffer, varies ? size : std::min(size, static_cast<std::size_t>(length) + 1));
+  if (varies) std::memset(buffer, 0, size);
+  std::vsnprintf(buffer, size, format, arguments);
+  // The text could be of any length, so all but the last byte is unknown.
+  for (std::size_t at = 0; varies && at + 1 < size; at += 8)
+    store_mark(address_of(buffer) + at, std::min<std::size_t>(size - 1 - at, 8), opaque_result());
+  if (varies) give_result({0, opaque_result()});
+  return length;
 }
 
 int print_to(std::FILE* stream, const char* format, std::va_list arguments) {
-  const bool varies = take_all_arguments();
+  bool varies = take_all_arguments();
   std::string& text = take_stream(stream);
-  read_format(format, arguments);
+  varies |= read_format(format, arguments);
   std::array<char, 256> buffer;
   std::va_list again;
   va_copy(again, arguments);
@@ -155,13 +179,14 @@ int on_snprintf(char* buffer, std::size_t size, const char* format, ...) {
 
 std::size_t write_items(const char* data, std::size_t size, std::size_t count, std::FILE* stream) {
   std::string& text = take_stream(stream);
-  context::read(data, size * count);
+  context::touch(data, size * count);
+  require_initialised_bytes(data, size * count, "what is printed");
   text.append(data, size * count);
   return size == 0 ? 0 : count;
 }
 
 int put_string(const char* text, std::FILE* stream) {
-  return static_cast<int>(write_items(text, read_string(text), 1, stream));
+  return static_cast<int>(write_items(text, read_text_to_print(text, kUnbounded), 1, stream));
 }
 
 int put_line(const char* text) {
@@ -200,11 +225,11 @@ void add_output(Interceptors& table) {
   table.marked({"__fprintf_chk"}, on_checked_fprintf);
   table.marked({"__printf_chk"}, on_checked_printf);
   table.event({"__sprintf_chk"}, on_checked_sprintf);
-  table.event({"__snprintf_chk"}, on_checked_snprintf);
+  table.marked({"__snprintf_chk"}, on_checked_snprintf);
   table.event({"__vfprintf_chk"}, print_checked);
   table.event({"__vsnprintf_chk"}, format_checked);
   table.event({"sprintf"}, on_sprintf);
-  table.event({"snprintf"}, on_snprintf);
+  table.marked({"snprintf"}, on_snprintf);
   table.event({"vprintf"}, print_list);
   table.event({"vfprintf"}, print_to);
   table.event({"vsnprintf"}, format_into);

@@ -13,15 +13,6 @@
 namespace fencepost::checker {
 namespace {
 
-// The function's result turns on these bytes.
-void inspect(const void* bytes, std::size_t size) {
-  context::read(bytes, size);
-  for (Address at = address_of(bytes), end = at + size; at < end; at += 8) {
-    const std::size_t part = std::min<std::size_t>(end - at, 8);
-    require_initialised_bits(load_mark(at, part), low_ones(static_cast<unsigned>(8 * part)), "a function of strings");
-  }
-}
-
 void* copy_apart(void* to, const void* from, std::size_t size) {
   require_apart(address_of(to), address_of(from), size);
   return context::copy(to, from, size);
@@ -39,13 +30,14 @@ int compare_memory(const void* a, const void* b, std::size_t size) {
     return static_cast<Address>(read_memory(address_of(bytes) + at, 8));
   };
   for (std::size_t at = 0; at + 8 <= size; at += 8) context::note_comparison(word(a, at), word(b, at));
-  // Where both are uninitialised, as the padding of a copy is, they are taken to be the same.
   for (std::size_t at = 0; at < size; ++at) {
     const auto* const one = static_cast<const std::uint8_t*>(a) + at;
     const auto* const other = static_cast<const std::uint8_t*>(b) + at;
-    const Mark first = is_fill(*one) ? load_mark(address_of(one), 1) : kUnmarked;
-    const Mark second = is_fill(*other) ? load_mark(address_of(other), 1) : kUnmarked;
+    const Mark first = load_mark(address_of(one), 1);
+    const Mark second = load_mark(address_of(other), 1);
     if (first != second || *one != *other) require_initialised_bits(std::max(first, second), UINT8_MAX, "memcmp");
+    if (first == second && first != kUnmarked)
+      context::unmodelled("memcmp of uninitialised bytes, which are equal only if one is a copy of the other");
     if (*one != *other) break;
   }
   return std::memcmp(a, b, size);
@@ -113,11 +105,11 @@ void read_number(const char* text, const char* end) {
 }
 
 char* copy_string(char* to, const char* from) {
-  return static_cast<char*>(context::copy(to, from, std::strlen(from) + 1));
+  return static_cast<char*>(copy_apart(to, from, read_string(from) + 1));
 }
 
 char* copy_at_most(char* to, const char* from, std::size_t size) {
-  read_at_most(from, size);
+  require_apart(address_of(to), address_of(from), read_at_most(from, size));
   context::write(to, size);
   return std::strncpy(to, from, size);
 }
@@ -179,6 +171,18 @@ void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*com
 
 }  // namespace
 
+void require_initialised_bytes(const void* bytes, std::size_t size, std::string_view use) {
+  for (Address at = address_of(bytes), end = at + size; at < end; at += 8) {
+    const std::size_t part = std::min<std::size_t>(end - at, 8);
+    require_initialised_bits(load_mark(at, part), low_ones(static_cast<unsigned>(8 * part)), use);
+  }
+}
+
+void inspect(const void* bytes, std::size_t size) {
+  context::read(bytes, size);
+  require_initialised_bytes(bytes, size, "a function of strings");
+}
+
 std::size_t read_string(const char* text) {
   const std::size_t length = std::strlen(text);
   inspect(text, length + 1);
@@ -193,7 +197,7 @@ std::size_t read_at_most(const char* text, std::size_t most) {
 
 void require_apart(Address to, Address from, std::size_t size) {
   if (to != from && std::max(to, from) - std::min(to, from) < size)
-    context::fail(FaultKind::kInvalidAccess, "the source and the destination of memcpy overlap");
+    context::fail(FaultKind::kInvalidAccess, "the source and the destination of a copy overlap");
 }
 
 void require_room(std::size_t needed, std::size_t room) {

@@ -12,6 +12,7 @@
 
 #include "models/checker/abi/trace.hpp"
 #include "models/checker/engine/action.hpp"
+#include "models/checker/runtime/execution/identity.hpp"
 #include "models/checker/runtime/execution/time.hpp"
 #include "models/checker/runtime/library/event_result.hpp"
 #include "models/checker/runtime/library/library_state.hpp"
@@ -29,8 +30,8 @@ Marked load(const volatile void* address, unsigned size = sizeof(std::uint64_t))
 void store(volatile void* address, Marked value, unsigned size = sizeof(std::uint64_t));
 void* copy(void* to, const void* from, std::size_t size);
 Terms& terms();
-void* allocate(std::size_t size, std::size_t alignment = 16);
-void deallocate(void* block);
+void* allocate(std::size_t size, std::size_t alignment = 16, Allocator allocator = Allocator::kMalloc);
+void deallocate(void* block, Allocator allocator = Allocator::kMalloc);
 /// Zero for an address that `allocate` did not return.
 std::size_t allocated_size(const void* block);
 /// The program learns that two values differ, or gets a number that depends on one. Each half may be an address or id.

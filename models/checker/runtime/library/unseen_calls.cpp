@@ -80,6 +80,8 @@ Address fencepost_before_library_call(unsigned index, Address first_argument, Ad
   if (call.effect == ImportEffect::kUnknown) context::unmodelled("a call of " + demangled(call.name));
   if (call.stream == StreamArgument::kFirst && take_all_arguments() && !is_standard_stream(first_argument))
     refuse_varying_argument(call.name);
+  if (call.name.starts_with("pthread_") && !call.name.ends_with("_init") && first_argument != 0)
+    require_initialised_bytes(pointer_to(first_argument), sizeof(int), "an attribute");
   const bool is_on_range = call.name.find("_chars") != std::string_view::npos;  // to_chars and from_chars.
   access_object(first_argument, call.effect, is_on_range ? second_argument - first_argument : 1);
   access_object(second_argument, call.second_effect, call.second_size);

@@ -134,16 +134,19 @@ Round needless_wake(const Thread& thread) {
   return is_kept ? Round{} : Round{.type = Round::kIdle, .length = 2};
 }
 
+bool is_back_at(Thread& thread, int start) {
+  const ThreadSnapshot& snapshot = thread.window.snapshot(start);
+  return is_in_state(thread, snapshot) && memory_is_unchanged(thread, snapshot) &&
+         marks_are_unchanged(thread, snapshot);
+}
+
 Round idle_round(Thread& thread, int start) {
   const ThreadSnapshot& snapshot = thread.window.snapshot(start);
   const RoundCounts& before = snapshot.activity.counts;
   const int readings = thread.counts.clock_readings - before.clock_readings;
   // In the fixed course time passes at its own pace, so the next round could differ.
   if (readings != 0 && runtime.options.environment.role == Environment::Role::kFixed) return {};
-  if (thread.counts.live_blocks != before.live_blocks || !is_in_state(thread, snapshot) ||
-      !memory_is_unchanged(thread, snapshot) || !marks_are_unchanged(thread, snapshot) ||
-      !locks_are_balanced(thread, start))
-    return {};
+  if (thread.counts.live_blocks != before.live_blocks || !locks_are_balanced(thread, start)) return {};
 
   Round round{.type = Round::kIdle,
               .retractable = event_of(thread, thread.performed() - 1).reads() &&

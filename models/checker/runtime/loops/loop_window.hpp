@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -14,7 +15,9 @@
 namespace fencepost::checker {
 
 struct ThreadSnapshotHead {
-  int error_number = 0;           ///< The library sets errno unannounced.
+  int error_number = 0;  ///< The library sets errno unannounced.
+  /// Before a reading of a clock: the one before, if the thread was in the same state there.
+  int same_state_at = INT_MIN;
   void* stack_pointer = nullptr;  ///< The suspended fiber's.
   std::size_t accesses = 0;       ///< How many were logged before it.
   std::size_t mark_changes = 0;
@@ -30,7 +33,7 @@ struct ThreadSnapshot : ThreadSnapshotHead {
 };
 
 struct LoggedAccess {
-  Value old;  ///< Only for a write.
+  Value old;  ///< What was there, for a plain access.
   Address address;
   std::uint32_t size;
   bool writes;  ///< Plainly.
@@ -85,7 +88,7 @@ class LoopWindow : public LoopWindowBounds {
     while (size != 0) {
       if (accesses.size() >= kMostAccesses) return false;
       const auto part = static_cast<unsigned>(std::bit_floor(std::min(size, sizeof(Value))));
-      accesses.push_back({writes ? read_memory(address, part) : 0, address, part, writes, type});
+      accesses.push_back({is_atomic(type) ? 0 : read_memory(address, part), address, part, writes, type});
       address += part;
       size -= part;
     }

@@ -61,9 +61,13 @@ Round droppable_round(Thread& thread, const RoundStarts& starts) {
   const std::uint64_t fingerprint = starts.idle >= window.oldest() ? state_fingerprint(thread) : 0;
   for (int start = starts.idle, tries = 0; start >= window.oldest() && tries < kMostTries; --start) {
     if (window.snapshot(start).fingerprint != fingerprint) continue;
-    if (const Round round = idle_round(thread, start); round.type != Round::kNone) return round;
+    const Round round = is_back_at(thread, start) ? idle_round(thread, start) : Round{};
+    if (round.type != Round::kNone) return round;
     ++tries;
   }
+  if (starts.idle >= window.oldest() && thread.counts.clock_readings != 0 &&
+      repeats_but_for_the_time(thread, starts.idle))
+    return idle_round(thread, starts.idle);
   return starts.superseded >= window.oldest() ? superseded_round(thread, starts.superseded) : Round{};
 }
 

@@ -63,12 +63,18 @@ RoundStarts possible_round_starts(const Thread& thread);
 Round find_round(Thread& thread, const RoundStarts& starts);
 
 // In idle_rounds.cpp.
-/// The round from the event `start` on, if it is idle.
+/// Whether the thread and the memory that it has written are as they were before the event `start`.
+bool is_back_at(Thread& thread, int start);
+/// For a thread that is: the round from there on, if it is idle.
 Round idle_round(Thread& thread, int start);
 /// Whether the event is in a round that was idle, and was kept only for the sake of another thread.
 bool is_in_kept_round(const Graph& graph, const Event& event);
 /// For a thread whose pending kWake could only lead it back to its wait.
 Round needless_wake(const Thread& thread);
+
+// In timed_rounds.cpp.
+/// As `is_back_at`, where the state may hold a later reading of a clock.
+bool repeats_but_for_the_time(Thread& thread, int start);
 
 // In superseded_rounds.cpp.
 /// The load that a retry loop began with, or -1. `earlier` is the thread's `earlier_visit`.

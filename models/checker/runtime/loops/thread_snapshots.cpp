@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "models/checker/runtime/loops/frame_state.hpp"
+#include "models/checker/runtime/loops/rounds.hpp"
 #include "models/checker/runtime/process/modules.hpp"
 #include "models/checker/runtime/runtime.hpp"
 
@@ -52,6 +53,11 @@ void take_snapshot(Thread& thread) {
   copy_state(thread, snapshot);
   snapshot.bytes_so_far = bytes + snapshot.stack.size();
   snapshot.fingerprint = state_fingerprint(thread);
+  snapshot.same_state_at = INT_MIN;
+  if (snapshot.action.kind != Kind::kFence || !snapshot.action.internal) return;
+  int earlier = index - 1;
+  while (earlier >= window.oldest() && thread.sites[static_cast<std::size_t>(earlier)] != thread.site()) --earlier;
+  if (earlier >= window.oldest() && is_back_at(thread, earlier)) snapshot.same_state_at = earlier;
 }
 
 void undo(std::span<const LoggedAccess> accesses) {

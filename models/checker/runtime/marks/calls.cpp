@@ -15,7 +15,7 @@ namespace fencepost::checker {
 namespace {
 
 struct Import {
-  std::string_view name = "a function that is not instrumented, or has a variable number of arguments";
+  std::string_view name = "a variadic or uninstrumented function";
   MarkedArguments arguments = MarkedArguments::kRefused;
 };
 std::unordered_map<Address, Import> described_imports;
@@ -49,7 +49,10 @@ void pass_mark(Address callee, unsigned slot, Mark mark) {
     __fencepost_marks.arguments[slot] = mark;
     return;
   }
-  require_some_initialised(mark, "an argument of " + demangled(import.name));
+  // No function of the C library takes a structure by value.
+  const bool is_scalar = described != described_imports.end() && !import.name.starts_with("_");
+  if (is_scalar || mark == kUninitialised)
+    require_initialised_bits(mark, ~Value{0}, "an argument of " + demangled(import.name));
   if (!runtime.terms.varies(mark)) return;
   if (import.arguments != MarkedArguments::kComputed) refuse_varying_argument(import.name);
   __fencepost_marks.results[0] = opaque_result();
@@ -103,7 +106,7 @@ Marked take_argument(unsigned slot, Value value) {
 bool take_all_arguments() {
   bool varies = false;
   for (const Mark mark : std::exchange(__fencepost_marks.arguments, {})) {
-    require_some_initialised(mark, "what is printed");
+    require_initialised_bits(mark, ~Value{0}, "what is printed");
     varies |= runtime.terms.varies(mark);
   }
   return varies;

@@ -50,18 +50,24 @@ Mark all_conditions() {
 
 Satisfiable ask(const Formula& formula, const std::string& claims, Course* course = nullptr) {
   std::vector<std::string> names;
-  std::vector<std::uint64_t> values;
   if (course != nullptr) std::ranges::transform(formula.unknowns(), std::back_inserter(names), Formula::name_of);
-  const std::optional<Satisfiable> answer =
-      formula.is_too_large() ? std::nullopt
-                             : solve(formula.declarations() + "(assert (and " + claims + "))", names, &values);
-  if (!answer && runtime.scheduler.running() != nullptr) {
-    formula.is_too_large()
-        ? context::exceeds_limit("a branch depends on the time through more than 2,000 operations")
-        : context::unmodelled("a branch on the time, for which `z3` is not on the PATH or gives no answer");
-  }
-  for (std::size_t index = 0; index < values.size(); ++index) (*course)[formula.unknowns()[index]] = values[index];
-  return answer.value_or(Satisfiable::kUndecided);
+  const auto ask_with = [&](const std::string& more) {
+    std::vector<std::uint64_t> values;
+    const std::optional<Satisfiable> answer =
+        formula.is_too_large() ? std::nullopt
+                               : solve(formula.declarations() + more + "(assert (and " + claims + "))", names, &values);
+    if (!answer && runtime.scheduler.running() != nullptr) {
+      formula.is_too_large()
+          ? context::exceeds_limit("a branch depends on the time through more than 2,000 operations")
+          : context::unmodelled("a branch on the time, for which `z3` is not on the PATH or gives no answer");
+    }
+    for (std::size_t index = 0; index < values.size(); ++index) (*course)[formula.unknowns()[index]] = values[index];
+    return answer.value_or(Satisfiable::kUndecided);
+  };
+  const Satisfiable rough = ask_with("");
+  const Satisfiable fine =
+      rough == Satisfiable::kYes && !formula.orderings().empty() ? ask_with(formula.orderings()) : rough;
+  return fine == Satisfiable::kUndecided ? rough : fine;
 }
 
 bool could_hold(Mark conditions) {
@@ -74,7 +80,7 @@ bool could_hold(Mark conditions) {
 
 // The way that the branch must go if the thread was held up for years before its latest reading, if there is one.
 std::optional<bool> way_when_late(Mark known, Marked condition) {
-  const Mark delay = running_thread().latest_delay;
+  const Mark delay = running_thread().polling_delay;
   if (delay == kUnmarked) return std::nullopt;
   const Mark late = both(known, runtime.terms.apply(MarkOp::kSLess, Marked::of(kHorizon / 2), {0, delay}).mark);
   const bool could_be_true = could_hold(both(late, condition.mark));
@@ -93,6 +99,7 @@ bool is_open(Marked condition) {
   if (!runtime.terms.varies(condition.mark) || runtime.options.environment.role != Environment::Role::kExplored)
     return false;
   if (is_rewound()) note_side_effect();
+  running_thread().has_used_time = true;
   return true;
 }
 
@@ -129,7 +136,7 @@ void require_initialised_bits(Mark mark, Value bits, std::string_view use) {
   const Term& term = runtime.terms[mark];
   if ((term.uninitialised & bits) == 0 || !runtime.options.environment.finds_uninitialised) return;
   if (term.is_doubtful)
-    context::unmodelled(std::string(use) + " that may depend on uninitialised memory or on the time");
+    context::unmodelled(std::string(use) + " that may depend on uninitialised bits of a wide or shuffled value");
   context::fail(FaultKind::kInvalidAccess, std::string(use) + " depends on uninitialised memory");
 }
 
@@ -159,7 +166,7 @@ bool assume(Marked condition) {
 }
 
 std::uint64_t settle_number(Marked number, unsigned width, std::string_view use) {
-  constexpr std::uint64_t kMostValues = 32;
+  constexpr std::uint64_t kMostValues = 256;
   require_initialised_bits(number.mark, low_ones(width), use);
   if (!is_open(number)) return static_cast<std::uint64_t>(number.value);
   Terms& terms = runtime.terms;
@@ -169,8 +176,9 @@ std::uint64_t settle_number(Marked number, unsigned width, std::string_view use)
   if (must_hold(terms.apply(MarkOp::kEqual, number, {number.value}, width)))
     return static_cast<std::uint64_t>(number.value);
   number = terms.resize(number, width, 64);
-  if (!must_hold(terms.apply(MarkOp::kULess, number, {kMostValues})))
-    context::unmodelled(std::string(use) + " that depends on the time, and can be more than 31");
+  if (!decide(terms.apply(MarkOp::kULess, number, {kMostValues})))
+    runtime.halts.cut(Incompleteness::Cause::kUnmodelled,
+                      std::string(use) + " that depends on the time, and can be more than 255");
   std::uint64_t value = 0;
   for (std::uint64_t step = kMostValues / 2; step != 0; step /= 2) {
     if (!decide(terms.apply(MarkOp::kULess, number, {value + step}))) value += step;
@@ -178,12 +186,23 @@ std::uint64_t settle_number(Marked number, unsigned width, std::string_view use)
   return value;
 }
 
-bool is_execution_possible() { return std::popcount(runtime.state.deciders) < 2 || could_hold(all_conditions()); }
+bool is_execution_possible() { return runtime.state.deciders == 0 || could_hold(all_conditions()); }
 
 Plausibility plausibility_of_execution() {
   if (!is_execution_possible()) return Plausibility::kImpossible;
   return runtime.state.deciders == 0 || plausible_course(all_conditions()) ? Plausibility::kPlausible
                                                                            : Plausibility::kFarFetched;
+}
+
+std::string_view why_far_fetched() {
+  Formula formula(runtime.terms, kHorizon);
+  std::string claims = formula.holds(all_conditions());
+  for (const std::uint64_t id : formula.unknowns()) {
+    if (Unknown::kind_of(id) == Unknown::Kind::kWakeCount) claims += " (= " + Formula::name_of(id) + " 0)";
+  }
+  const Satisfiable answer = ask(formula, claims);
+  if (answer == Satisfiable::kNo) return "it needs a futex wake to report that it woke a thread";
+  return answer == Satisfiable::kYes ? "it needs a thread to be held up for more than ten days" : kBeyondTheSolver;
 }
 
 Course course_of_execution() {

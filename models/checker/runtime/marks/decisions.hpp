@@ -35,13 +35,12 @@ inline bool is_environment_event(const Action& action) {
 inline int reading_that_ends(const Action& branch) { return static_cast<int>(branch.operand); }
 
 enum class Plausibility : std::uint8_t { kImpossible, kFarFetched, kPlausible };
-inline constexpr std::string_view kFarFetchedFault =
-    "it needs a thread to be held up for more than ten days, a futex wake "
-    "to report a count above zero, or arithmetic on the time that is too hard to solve";
+inline constexpr std::string_view kBeyondTheSolver = "it turns on arithmetic with the time that is too hard to solve";
 
-/// Of all the branches that the threads have taken so far. These two may be called outside any thread.
+/// Of all the branches that the threads have taken so far. These may be called outside any thread.
 bool is_execution_possible();
 Plausibility plausibility_of_execution();
+std::string_view why_far_fetched();
 /// For one that is plausible: a course with short delays.
 Course course_of_execution();
 

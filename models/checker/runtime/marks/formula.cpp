@@ -273,12 +273,15 @@ std::optional<Formula::Number> Formula::real(Mark mark) {
   text_ +=
       form("assert", form("or", form("<=", smaller, rounded.text, larger), form("<=", larger, rounded.text, smaller)));
   for (const Rounding& other : std::span(roundings_).last(std::min(roundings_.size(), kMostOrderedRoundings))) {
-    if (other.width != term.width) continue;
+    const bool has_constant = terms_[term.second].op == MarkOp::kConstant;
+    if (other.term->op != term.op || other.term->width != term.width ||
+        (has_constant && other.term->second != term.second))
+      continue;
     for (const char* order : {"<=", ">="})
-      text_ +=
+      orderings_ +=
           form("assert", form("=>", form(order, exact.text, other.exact), form(order, rounded.text, other.rounded)));
   }
-  roundings_.push_back({exact.text, rounded.text, term.width});
+  roundings_.push_back({exact.text, rounded.text, &term});
   return reals_[mark] = rounded;
 }
 

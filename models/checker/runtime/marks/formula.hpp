@@ -24,6 +24,8 @@ class Formula {
 
   /// All that the propositions so far need.
   [[nodiscard]] const std::string& declarations() const { return text_; }
+  /// That rounding keeps the order of like results. It is true, and seldom needed, and slows the solver down.
+  [[nodiscard]] const std::string& orderings() const { return orderings_; }
   /// The ids of the unknowns among them. `name_of` gives their variables.
   [[nodiscard]] const std::vector<std::uint64_t>& unknowns() const { return unknowns_; }
   static std::string name_of(std::uint64_t unknown) { return "u" + std::to_string(unknown); }
@@ -43,7 +45,7 @@ class Formula {
   struct Rounding {
     std::string exact;
     std::string rounded;
-    unsigned width;
+    const Term* term;
   };
 
   std::string comparison(const Term& term);
@@ -63,6 +65,7 @@ class Formula {
   const Terms& terms_;
   std::int64_t horizon_;
   std::string text_;
+  std::string orderings_;
   std::vector<std::uint64_t> unknowns_;
   std::unordered_map<Mark, Number> integers_;
   std::unordered_map<Mark, std::optional<Number>> reals_;

@@ -36,10 +36,26 @@ std::uint64_t on_settle(Mark mark, std::uint64_t value, unsigned width, Purpose 
                                                                                    : std::max<std::uint64_t>(value, 1);
     case Purpose::kPointer:
       return mark == kUninitialised && is_filled(value) ? value : settle_number({value, mark}, width, "a pointer");
+    case Purpose::kTableIndex:
+      require_initialised_bits(mark, low_ones(width), kNumber);
+      return runtime.terms.varies(mark) && runtime.options.environment.role == Environment::Role::kExplored ? 0 : value;
     case Purpose::kNumber:
       break;
   }
   return settle_number({value, mark}, width, kNumber);
+}
+
+Mark on_load_of_number(Address address, std::size_t size) {
+  const Mark mark = load_mark(address, size);
+  if (mark == kUnmarked || runtime.options.observer == nullptr) return mark;
+  const auto is_unset = [&](std::size_t at) {
+    return at < sizeof(Value) && (runtime.terms[mark].uninitialised >> 8 * at & UINT8_MAX) != 0;
+  };
+  std::size_t first = 0;
+  while (first < size && !is_unset(first)) ++first;
+  while (size > first && !is_unset(size - 1)) --size;
+  if (first < size) runtime.options.observer->noted(Operation::kUninitialisedRead, address + first, size - first);
+  return mark;
 }
 
 void on_copy(Address to, Address from, std::size_t size, int may_overlap) {
@@ -55,7 +71,7 @@ void on_load_of_pointer(Address address) {
 }  // namespace
 
 void add_mark_hooks(Interceptors& table) {
-  table.plain({"__fencepost_load_mark"}, load_mark);
+  table.plain({"__fencepost_load_mark"}, on_load_of_number);
   table.plain({"__fencepost_load_pointer"}, on_load_of_pointer);
   table.plain({"__fencepost_store_mark"}, store_mark);
   table.plain({"__fencepost_copy_marks"}, on_copy);

@@ -52,6 +52,7 @@ FENCEPOST_EXPORT void __fencepost_check_index(const void* /*base*/, const void* 
 FENCEPOST_EXPORT void __fencepost_out_of_bounds() {}
 FENCEPOST_EXPORT void __fencepost_begin_variable(void* /*at*/, std::size_t /*size*/) {}
 FENCEPOST_EXPORT void __fencepost_end_variable(void* /*at*/, std::size_t /*size*/) {}
+FENCEPOST_EXPORT void __fencepost_division_by_zero() {}
 FENCEPOST_EXPORT void __fencepost_gap(void* /*at*/) {}
 FENCEPOST_EXPORT void __fencepost_compare(std::uint64_t /*one*/, std::uint64_t /*other*/, int /*by_order*/) {}
 FENCEPOST_EXPORT void __fencepost_expose(const void* /*pointer*/) {}

@@ -150,7 +150,7 @@ void Findings::explain_fault() {
   if (const std::optional<Recording> recording = decode(results_.schedule, assumptions_)) explain(*recording);
   if (results_.trace.kind != FaultKind::kNone) return;
   if (!runtime.options.environment.course.empty()) {
-    report_incomplete(Incompleteness::Cause::kUnconfirmed, kFarFetchedFault);
+    report_incomplete(Incompleteness::Cause::kUnconfirmed, kBeyondTheSolver);
   } else {
     report_incomplete(Incompleteness::Cause::kNondeterminism,
                       "an execution met a fault, but not when it was run again");

@@ -39,7 +39,7 @@ Session::Session(Channel& channel, const std::string& channel_path, void* (*main
 // For a fault that shows only when the execution has ended.
 void Session::report_ending() {
   if (plausibility_of_execution() == Plausibility::kPlausible) return findings_.report_fault(*graph_, graph_->size());
-  findings_.report_incomplete(Incompleteness::Cause::kUnconfirmed, kFarFetchedFault);
+  findings_.report_incomplete(Incompleteness::Cause::kUnconfirmed, why_far_fetched());
 }
 
 // Counts a run, and reports what it met.

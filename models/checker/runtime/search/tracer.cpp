@@ -110,6 +110,11 @@ Step Tracer::step_at(const Thread& thread, Operation operation, Address address,
 
 void Tracer::noted(Operation operation, Address address, std::size_t size) {
   const Thread& thread = running_thread();
+  // Most such reads are only copies. The last is the likeliest to have led to the fault.
+  if (operation == Operation::kUninitialisedRead) {
+    if (!halt_.message.ends_with("uninitialised memory") || thread.id() != halt_.thread) return;
+    std::erase_if(notes_, [&](const Note& note) { return note.step.operation == operation; });
+  }
   notes_.push_back({step_at(thread, operation, address, size), runtime.scheduler.performed_events(), thread.performed(),
                     runtime.scheduler.steps()});
 }

@@ -61,7 +61,7 @@ void wake_two(long most_expected) {
   });
 }
 CASE(futex_wake_count_is_only_checked, "verified") { wake_two(2); }
-CASE(futex_wake_count_matters, "inconclusive: a futex wake to report a count") { wake_two(1); }
+CASE(futex_wake_count_matters, "inconclusive: a futex wake to report that it woke") { wake_two(1); }
 
 CASE(private_futex_is_woken_as_a_shared_one, "deadlock") {
   std::atomic<int> open{0};

@@ -8,8 +8,10 @@
 #include <cstdint>
 #include <cstdio>
 #include <ctime>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 
 #include "cases.hpp"
@@ -256,4 +258,43 @@ CASE(poll_on_an_old_reading, "livelock") {
 CASE(fault_after_weeks_of_delay, "inconclusive: held up for more than ten days") {
   const long long start = milliseconds();
   assert(static_cast<int>(milliseconds() - start) >= 0);
+}
+
+// Returns the rounds that it waited, up to `most`.
+int wait_for_the_time_left(int most) {
+  std::mutex lock;
+  std::condition_variable changed;
+  bool done = false;
+  int rounds = 0;
+  together(
+      [&] {
+        const auto deadline = std::chrono::steady_clock::now() + 1s;
+        for (std::unique_lock guard(lock); !done; rounds = std::min(rounds + 1, most)) {
+          const auto left = deadline - std::chrono::steady_clock::now();
+          if (left <= 0s) break;
+          changed.wait_for(guard, left);
+        }
+      },
+      [&] {
+        const std::lock_guard guard(lock);
+        done = true;
+        changed.notify_one();
+      });
+  return rounds;
+}
+CASE(each_wait_has_a_new_timeout, "verified") { wait_for_the_time_left(0); }
+CASE(fault_after_six_new_timeouts, "assertion") { assert(wait_for_the_time_left(6) < 6); }
+
+CASE(time_is_formatted, "verified") {
+  const long long start = milliseconds();
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%lld ms", milliseconds() - start);
+  std::puts(text.data());
+  std::puts(("took " + std::to_string(milliseconds() - start)).c_str());
+}
+
+CASE(two_timers_have_one_key, "assertion") {
+  std::map<std::chrono::steady_clock::time_point, int> timers;
+  for (const int timer : {1, 2}) timers[std::chrono::steady_clock::now() + 1s] = timer;
+  assert(timers.size() == 2);
 }
