@@ -83,7 +83,10 @@ void __fencepost_end_variable(void* at, std::size_t size);
 void __fencepost_gap(void* at);
 
 // The program compares two values that could be addresses or threads' ids; it makes a number of a pointer.
-void __fencepost_compare(std::uint64_t one, std::uint64_t other, int by_order);
+void __fencepost_compare(std::uint64_t one, std::uint64_t other);
+/// For a comparison by order. Returns whether it must come out the other way. It may suspend as __fencepost_settle
+/// does.
+int __fencepost_is_order_reversed(std::uint64_t one, std::uint64_t other);
 void __fencepost_expose(const void* pointer);
 
 /// Comes before a call through a pointer. `object` is its first argument, if that is a pointer.

@@ -57,6 +57,7 @@ enum class Operation : std::uint8_t {
   kUninitialisedRead,
   kFree,
   kEndVariable,
+  kFindLower,  ///< Compares the addresses of two blocks, which the allocator has not put in the order of their making.
   kReadClock,  ///< In nanoseconds, `read` is what it shows and `written` how long the run has taken.
   kSpin,       ///< Only in Trace::stuck: the thread repeats a loop for ever.
   kHidden,     ///< The runtime's own step, such as taking a turn at output. No trace has one.

@@ -33,9 +33,9 @@ void fill_last(llvm::Instruction& end, llvm::AllocaInst* local) {
 
 }  // namespace
 
-// A variable stays in memory if it holds an array, since SROA deletes an access that it sees to be out of bounds; or if
-// its address goes straight to an older object, or is returned. Any other is uninitialised from its end on, so that a
-// value which is read from it can decide nothing.
+// A variable stays in memory if it ends in an array, since SROA deletes an access that it sees to be out of bounds; or
+// if its address goes straight to an older object, or is returned. Any other is uninitialised from its end on, so that
+// a value which is read from it can decide nothing.
 void guard_variables_ends(llvm::Function& function) {
   if (library_name(function)) return;
   llvm::DenseMap<const llvm::AllocaInst*, std::size_t> births;  // Clang makes them in the order of the source.
@@ -48,7 +48,7 @@ void guard_variables_ends(llvm::Function& function) {
     if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(instruction)) {
       births.try_emplace(local, births.size());
       if (!local->isStaticAlloca()) continue;
-      if (holds_an_array(local->getAllocatedType())) pin(function.getEntryBlock().getTerminator(), local);
+      if (ends_in_an_array(local->getAllocatedType())) pin(function.getEntryBlock().getTerminator(), local);
       if (llvm::none_of(local->users(),
                         [](const llvm::User* user) { return llvm::isa<llvm::LifetimeIntrinsic>(user); }))
         parameters.push_back(local);

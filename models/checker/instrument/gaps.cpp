@@ -1,4 +1,4 @@
-// Puts a gap after each variable and each global that holds an array, as the runtime does after each heap block. An
+// Puts a gap after each variable and each global that ends in an array, as the runtime does after each heap block. An
 // overrun is then caught in whichever function it happens.
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -21,13 +21,14 @@ void announce_gap(Builder& builder, llvm::Value* variable, llvm::Value* size) {
 }  // namespace
 
 // Clang makes a structure's padding a last array of a few bytes, in a packed type.
-bool holds_an_array(const llvm::Type* type) {
+bool ends_in_an_array(const llvm::Type* type) {
   const auto* record = llvm::dyn_cast<llvm::StructType>(type);
   if (record == nullptr || record->getNumElements() == 0) return type->isArrayTy();
   const llvm::Type* last = record->elements().back();
   const bool is_padded = record->isPacked() && last->isArrayTy() && last->getArrayElementType()->isIntegerTy(8) &&
                          last->getArrayNumElements() < 8;
-  return llvm::any_of(record->elements().drop_back(is_padded ? 1 : 0), holds_an_array);
+  const auto members = record->elements().drop_back(is_padded ? 1 : 0);
+  return !members.empty() && ends_in_an_array(members.back());
 }
 
 void add_gaps_to_variables(llvm::Function& function) {
@@ -36,7 +37,7 @@ void add_gaps_to_variables(llvm::Function& function) {
     auto* const begin = llvm::dyn_cast<llvm::CallInst>(instruction);
     if (begin == nullptr || begin->getCalledOperand()->getName() != "__fencepost_begin_variable") continue;
     auto* const local = llvm::dyn_cast<llvm::AllocaInst>(begin->getArgOperand(0));
-    if (local == nullptr || !(local->isArrayAllocation() || holds_an_array(local->getAllocatedType()))) continue;
+    if (local == nullptr || !(local->isArrayAllocation() || ends_in_an_array(local->getAllocatedType()))) continue;
     Builder builder(begin->getNextNode());
     announce_gap(builder, local, begin->getArgOperand(1));
     arrays.insert(local);
@@ -61,7 +62,7 @@ void add_gaps_to_globals(llvm::Module& module) {
     const bool is_the_only = global->hasInitializer() && (global->hasExternalLinkage() || global->hasInternalLinkage());
     if (!is_the_only || global->hasSection() || global->hasComdat() || global->isThreadLocal() ||
         global->getAddressSpace() != 0 || global->getName().starts_with("_ZT") ||
-        !holds_an_array(global->getValueType())) {
+        !ends_in_an_array(global->getValueType())) {
       continue;
     }
     if (constructor == nullptr) constructor = llvm::createSanitizerCtor(module, "fencepost.gaps");

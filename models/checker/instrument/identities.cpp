@@ -39,6 +39,15 @@ bool is_blind_to_place(const llvm::User* user) {
   return mask.ult(kAlignment) || (mask.isMask() && llvm::all_of(user->users(), tests_for_zero));
 }
 
+// A string asks whether a source lies within itself. For two blocks the answer is no in either order.
+bool only_tests_for_overlap(const llvm::Instruction& comparison) {
+  for (const llvm::DILocation* place = comparison.getDebugLoc(); place != nullptr; place = place->getInlinedAt()) {
+    const llvm::StringRef name = place->getScope()->getSubprogram()->getName();
+    if (name == "_M_disjunct" || name.starts_with("__is_pointer_in_range<")) return true;
+  }
+  return false;
+}
+
 // Brings out the uses of an address that is first put in a local variable, as a number.
 void promote_numbers(llvm::Function& function) {
   llvm::SmallVector<llvm::AllocaInst*> locals;
@@ -89,8 +98,20 @@ void announce_comparisons(llvm::Function& function) {
     llvm::Value* other = builder.CreateBitOrPointerCast(comparison->getOperand(1), builder.getInt64Ty());
     llvm::Value* place = builder.CreateAnd(builder.CreateAnd(one, other), kThreadsMemory);
     builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(builder.CreateIsNotNull(place), comparison, false));
-    call_hook(builder, "compare", Suspends::kNo, builder.getVoidTy(),
-              {one, other, builder.getInt32(comparison->isEquality() ? 0 : 1)});
+    if (comparison->isEquality() || only_tests_for_overlap(*comparison)) {
+      call_hook(builder, "compare", Suspends::kNo, builder.getVoidTy(), {one, other});
+      continue;
+    }
+    llvm::Value* const is_reversed = builder.CreateIsNotNull(
+        call_hook(builder, "is_order_reversed", Suspends::kNo, builder.getInt32Ty(), {one, other}));
+    llvm::BasicBlock* const asked = builder.GetInsertBlock();
+    builder.SetInsertPoint(comparison);
+    llvm::PHINode* const change = builder.CreatePHI(builder.getInt1Ty(), 2);
+    change->addIncoming(builder.getFalse(), asked->getSinglePredecessor());
+    change->addIncoming(is_reversed, asked);
+    builder.SetInsertPoint(comparison->getNextNode());
+    llvm::Value* const result = builder.CreateXor(comparison, change);
+    comparison->replaceUsesWithIf(result, [&](const llvm::Use& use) { return use.getUser() != result; });
   }
 }
 

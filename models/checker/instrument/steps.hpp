@@ -62,7 +62,7 @@ void drop_guards_of_ends(llvm::Function& function);
 void note_member_arrays(llvm::Function& function);
 
 /// In gaps.cpp. The sizes of variables are no longer the source's after the last two.
-bool holds_an_array(const llvm::Type* type);
+bool ends_in_an_array(const llvm::Type* type);
 void add_gaps_to_variables(llvm::Function& function);
 void add_gaps_to_globals(llvm::Module& module);
 

@@ -89,6 +89,8 @@ std::string action_of(const Step& step, DebugInfo& debug, Names& names) {
       return "frees " + place();
     case Operation::kEndVariable:
       return "leaves the scope of " + place();
+    case Operation::kFindLower:
+      return fmt::format("compares two addresses, and finds that of {} to be the lower", place());
     case Operation::kReadClock:
       return fmt::format("reads a clock, which shows {}, at {} into the run", seconds_in(step.read),
                          seconds_in(step.written));

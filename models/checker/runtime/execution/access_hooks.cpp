@@ -2,6 +2,7 @@
 #include "models/checker/runtime/execution/accesses.hpp"
 #include "models/checker/runtime/execution/variables.hpp"
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/marks/block_order.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -38,8 +39,11 @@ void on_index(Address base, Address address, std::size_t size) {
     context::fail(FaultKind::kInvalidAccess, "an index leaves its block");
 }
 
-void on_comparison(Address one, Address other, int by_order) {
-  runtime.options.reuses.note_comparison(one, other, by_order != 0);
+void on_comparison(Address one, Address other) { runtime.options.reuses.note_comparison(one, other, false); }
+
+int on_ordering(Address one, Address other) {
+  runtime.options.reuses.note_comparison(one, other, true);
+  return static_cast<int>(is_order_reversed(one, other));
 }
 
 void on_unmodelled(const char* what) { context::unmodelled(what); }
@@ -65,6 +69,7 @@ void add_access_hooks(Interceptors& table) {
   table.plain({"__fencepost_division_by_zero"}, +[] { context::fail(FaultKind::kCrash, "division by zero"); });
   table.plain({"__fencepost_gap"}, add_gap);
   table.plain({"__fencepost_compare"}, on_comparison);
+  table.event({"__fencepost_is_order_reversed"}, on_ordering);
   table.plain({"__fencepost_expose"}, context::note_exposure);
   table.plain({"__fencepost_unmodelled"}, on_unmodelled);
   table.plain({"__fencepost_input"}, context::input_byte);

@@ -29,9 +29,10 @@ struct Activity {
   Locations::Object* object = nullptr;
   Operation operation = Operation::kLoad;
 
-  bool sleeps_at_once = false;  ///< The pending kWake can only lead back to where the thread is.
-  bool retries = false;         ///< A CAS has failed since the thread last wrote.
-  bool has_used_time = false;   ///< For more than measuring: a branch or a timeout has depended on it.
+  bool sleeps_at_once = false;     ///< The pending kWake can only lead back to where the thread is.
+  bool retries = false;            ///< A CAS has failed since the thread last wrote.
+  bool has_used_time = false;      ///< For more than measuring: a branch or a timeout has depended on it.
+  std::uint8_t order_choices = 0;  ///< How often the order of two blocks could have gone either way.
   std::uint16_t children = 0;
   int stalling = 0;  ///< Grows with spurious steps and stale reads, until the thread learns something new.
   RoundCounts counts;

@@ -19,20 +19,10 @@ Marked difference(Marked one, Marked other) { return runtime.terms.apply(MarkOp:
 Marked is_less(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kSLess, one, other); }
 Marked later(Marked one, Marked other) { return runtime.terms.apply(MarkOp::kSMax, one, other); }
 
-// Unless a fault needs another value, it has the usual one.
-Marked chosen(Unknown unknown, Nanoseconds most, Nanoseconds usual) {
-  const Course& course = runtime.options.environment.course;
-  if (is_fixed_course()) return Marked::of(usual);
-  const auto found = course.find(unknown.id());
-  const auto value = course.empty() ? static_cast<std::uint64_t>(usual) : found != course.end() ? found->second : 0;
-  const auto limit = static_cast<std::uint64_t>(most);
-  return {std::min(value, limit), runtime.terms.unknown(unknown, limit)};
-}
-
 // The date is from 2027 to 2100, and the machine has been up for up to five years and suspended for up to one.
 Marked epoch_of(clockid_t clock) {
   const auto part = [](std::uint32_t index, Nanoseconds least, Nanoseconds range) {
-    return sum(chosen({Unknown::Kind::kEpoch, 0, index}, range, 0), Marked::of(least));
+    return sum(chosen({Unknown::Kind::kEpoch, 0, index}, static_cast<std::uint64_t>(range), 0), Marked::of(least));
   };
   if (is_fixed_course()) return Marked::of(kUsualStartTime);
   if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE) return part(0, kUsualStartTime, 73 * kYear);
@@ -66,8 +56,8 @@ Marked set_time(Timeline line, Marked time) {
 Marked next_delay(Nanoseconds most, int readings_here) {
   Thread& self = running_thread();
   const auto index = static_cast<std::uint32_t>(self.counts.clock_readings++);
-  const Marked delay = chosen({Unknown::Kind::kDelay, self.id(), index}, most,
-                              Nanoseconds{1000} << (3 * std::max(readings_here - 1, 0)));
+  const Marked delay = chosen({Unknown::Kind::kDelay, self.id(), index}, static_cast<std::uint64_t>(most),
+                              std::uint64_t{1000} << (3 * std::max(readings_here - 1, 0)));
   if (most == kHorizon) self.polling_delay = readings_here != 0 ? delay.mark : kUnmarked;
   return delay;
 }

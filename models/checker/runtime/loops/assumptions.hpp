@@ -89,6 +89,8 @@ class SearchAssumptions {
 
   /// Makes all workers abandon the pass, which cannot go on as it began.
   std::atomic<bool> start_again;
+  /// There were too many orders of blocks to explore, so the search can prove nothing, and takes only one.
+  std::atomic<bool> blocks_keep_one_order;
   SharedList<Reuse, kMaxReuses> reuses;
   SharedList<MixedSizeWord, kMaxMixedSizeWords> mixed_size_words;
   SharedList<Address, kMaxBoundedLoops> bounded_loops;

@@ -58,8 +58,11 @@ Satisfiable ask(const Formula& formula, const std::string& claims, Course* cours
                                : solve(formula.declarations() + more + "(assert (and " + claims + "))", names, &values);
     if (!answer && runtime.scheduler.running() != nullptr) {
       formula.is_too_large()
-          ? context::exceeds_limit("a branch depends on the time through more than 2,000 operations")
-          : context::unmodelled("a branch on the time, for which `z3` is not on the PATH or gives no answer");
+          ? context::exceeds_limit(
+                "a branch depends on the time or on the order of blocks through more than 2,000 operations")
+          : context::unmodelled(
+                "a branch on the time or on the order of two blocks, for which `z3` is not on the PATH or gives no "
+                "answer");
     }
     for (std::size_t index = 0; index < values.size(); ++index) (*course)[formula.unknowns()[index]] = values[index];
     return answer.value_or(Satisfiable::kUndecided);
@@ -114,7 +117,7 @@ const std::optional<Course>& plausible_course(Mark conditions) {
       std::string claims = claim;
       for (const std::uint64_t id : formula.unknowns()) {
         const Unknown::Kind kind = Unknown::kind_of(id);
-        if (kind == Unknown::Kind::kEpoch && any_epoch) continue;
+        if (kind == Unknown::Kind::kRank || (kind == Unknown::Kind::kEpoch && any_epoch)) continue;
         claims +=
             " (<= " + Formula::name_of(id) + " " + std::to_string(kind == Unknown::Kind::kDelay ? delay : 0) + ")";
       }
@@ -138,6 +141,16 @@ void require_initialised_bits(Mark mark, Value bits, std::string_view use) {
   if (term.is_doubtful)
     context::unmodelled(std::string(use) + " that may depend on uninitialised bits of a wide or shuffled value");
   context::fail(FaultKind::kInvalidAccess, std::string(use) + " depends on uninitialised memory");
+}
+
+Marked chosen(Unknown unknown, std::uint64_t most, std::uint64_t usual) {
+  const Environment& environment = runtime.options.environment;
+  if (environment.role == Environment::Role::kFixed) return {usual};
+  const auto found = environment.course.find(unknown.id());
+  const std::uint64_t value = environment.course.empty()          ? usual
+                              : found != environment.course.end() ? found->second
+                                                                  : 0;
+  return {std::min(value, most), runtime.terms.unknown(unknown, most)};
 }
 
 bool decide(Marked condition) {

@@ -20,6 +20,9 @@ namespace fencepost::checker {
 /// Fails if any of these bits is uninitialised. `use` completes "... depends on uninitialised memory".
 void require_initialised_bits(Mark mark, Value bits, std::string_view use);
 
+/// A number from zero to `most`. Its bits are `usual`, unless a fault is replayed that needs others.
+Marked chosen(Unknown unknown, std::uint64_t most, std::uint64_t usual);
+
 /// For a value of one bit.
 bool decide(Marked condition);
 /// Each value that the number could have is explored, if they are few.

@@ -1,4 +1,5 @@
-// What the world outside the program does in a run: how its clocks go, and how many threads a futex wake finds.
+// What the world outside the program does in a run: how its clocks go, in what order its blocks lie, and how many
+// threads a futex wake finds.
 #pragma once
 
 #include <cstdint>

@@ -22,10 +22,10 @@ struct Marked {
 
 /// Something that the environment chooses.
 struct Unknown {
-  enum class Kind : std::uint8_t { kDelay, kEpoch, kWakeCount };
+  enum class Kind : std::uint8_t { kDelay, kEpoch, kWakeCount, kRank };
   Kind kind;
   ThreadId thread;
-  std::uint32_t index;  ///< Among the thread's readings of a clock, the clocks or the thread's events.
+  std::uint32_t index;  ///< Among the thread's readings of a clock, the clocks, the thread's events or its blocks.
 
   [[nodiscard]] std::uint64_t id() const {
     return (std::uint64_t{index} * kMaxThreads + thread) * 4 + static_cast<std::uint64_t>(kind);

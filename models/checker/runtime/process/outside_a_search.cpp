@@ -54,7 +54,8 @@ FENCEPOST_EXPORT void __fencepost_begin_variable(void* /*at*/, std::size_t /*siz
 FENCEPOST_EXPORT void __fencepost_end_variable(void* /*at*/, std::size_t /*size*/) {}
 FENCEPOST_EXPORT void __fencepost_division_by_zero() {}
 FENCEPOST_EXPORT void __fencepost_gap(void* /*at*/) {}
-FENCEPOST_EXPORT void __fencepost_compare(std::uint64_t /*one*/, std::uint64_t /*other*/, int /*by_order*/) {}
+FENCEPOST_EXPORT void __fencepost_compare(std::uint64_t /*one*/, std::uint64_t /*other*/) {}
+FENCEPOST_EXPORT int __fencepost_is_order_reversed(std::uint64_t /*one*/, std::uint64_t /*other*/) { return 0; }
 FENCEPOST_EXPORT void __fencepost_expose(const void* /*pointer*/) {}
 FENCEPOST_EXPORT void __fencepost_indirect_call(const void* /*target*/, const void* /*object*/) {}
 FENCEPOST_EXPORT void __fencepost_standard_lock(const void* /*mutex*/, int /*must_not_hold*/) {}

@@ -2,6 +2,7 @@
 #include <alloca.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
@@ -272,13 +273,15 @@ CASE(address_reused_in_an_ordered_set, "assertion") {
   assert(!seen.contains(block.get()));
 }
 
-CASE(ordering_live_blocks_says_nothing_of_reuse, "verified") {
+void sort_new_blocks(int rounds, int blocks_in_each) {
   std::set<std::unique_ptr<int>> blocks;
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     blocks.clear();
-    for (int count = 0; count < 5; ++count) blocks.insert(std::make_unique<int>());
+    for (int count = 0; count < blocks_in_each; ++count) blocks.insert(std::make_unique<int>());
   }
 }
+CASE(ordering_live_blocks_says_nothing_of_reuse, "verified") { sort_new_blocks(2, 3); }
+CASE(blocks_have_too_many_orders, "inconclusive: sorts more than five blocks") { sort_new_blocks(5, 5); }
 
 CASE(address_reused_in_a_hash_set, "assertion") {
   std::unordered_set<const int*> seen;
@@ -441,4 +444,51 @@ CASE(view_outlives_its_array, "invalid-access") {
     view = inner;
   }
   if (view[0] == 1) decided = 1;
+}
+
+// The order of blocks.
+
+void lock_by_address(bool has_both_cases) {
+  const auto first = std::make_unique<std::mutex>();
+  const auto second = std::make_unique<std::mutex>();
+  const auto lock_both = [](std::mutex* one, std::mutex* other) {
+    const std::lock_guard outer(*one);
+    const std::lock_guard inner(*other);
+  };
+  const auto [lower, higher] = std::minmax({first.get(), second.get()}, std::less<>());
+  together([&, low = lower, high = higher] { lock_both(low, high); },
+           [&] {
+             const bool is_swapped = has_both_cases && std::less<>()(second.get(), first.get());
+             is_swapped ? lock_both(second.get(), first.get()) : lock_both(first.get(), second.get());
+           });
+}
+CASE(locks_go_by_address, "verified") { lock_by_address(true); }
+CASE(older_block_is_taken_for_the_lower, "deadlock") { lock_by_address(false); }
+
+CASE(three_blocks_have_six_orders, "assertion") {
+  int* const blocks[] = {new int, new int, new int};
+  const std::set<int*> sorted(std::begin(blocks), std::end(blocks));
+  assert(sorted.size() == 3);
+  assert(!(*sorted.begin() == blocks[1] && *sorted.rbegin() == blocks[0]));
+}
+
+CASE(array_goes_back_the_wrong_way, "invalid-access") { std::free(new int[2]); }
+
+CASE(unused_quotient, "crash") { [[maybe_unused]] const int quotient = 1 / decided; }
+
+[[gnu::noinline]] std::optional<int> nothing() { return std::nullopt; }
+CASE(empty_result_is_used, "invalid-access") {
+  if (*nothing() == 1) decided = 1;
+}
+
+CASE(two_unset_variables_are_compared, "invalid-access") {
+  Job one, other;
+  if (one.count == other.count) decided = 1;
+}
+
+CASE(padding_is_hashed, "invalid-access") {
+  Job job;
+  job.count = job.use_lock = true;
+  decided = std::hash<std::string_view>()({reinterpret_cast<const char*>(&job), sizeof job}) % 2 == 0;
+  assert(decided < 2);
 }
