@@ -21,7 +21,7 @@ if(PROJECT_IS_TOP_LEVEL)
     string(APPEND CPACK_PACKAGE_DESCRIPTION "\nThe fencepost command explores every execution of a C or C++ program.")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     # The command compiles what it checks with the Clang that its plugin fits, and links it with g++.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${FENCEPOST_CLANG_VERSION}, g++ (>= 4:12)")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${FENCEPOST_CLANG_VERSION}, g++ (>= 4:12), z3")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, graphviz")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gdb, libgtest-dev")
   else()

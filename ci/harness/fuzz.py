@@ -1,5 +1,6 @@
-"""Fuzzes the core's operations and schedules, resuming from build/corpus. A crash is minimised, saved in fuzz/corpus
-for ci/test to replay, and shown with the command that reproduces it. Killing this loses nothing."""
+"""Fuzzes the core's operations and schedules, resuming from build/corpus, and the checker against its oracles. A crash
+is minimised, saved in fuzz/corpus for ci/test to replay, and shown with the command that reproduces it. Killing this
+loses nothing."""
 
 import argparse
 import hashlib
@@ -16,7 +17,7 @@ from typing import Sequence
 
 from tabulate import tabulate
 
-from .fuzz_targets import Session, Target, all_targets, build
+from .fuzz_targets import ORACLES, Oracle, Session, Target, all_targets, build
 from .project import BUILD, ROOT, command_line, positive_number, progress
 
 
@@ -27,7 +28,7 @@ def _seconds(text: str) -> int:
     return int(match[1]) * {"m": 60, "h": 3600}.get(match[2], 1)
 
 
-def share(targets: Sequence[Target], seconds: int, jobs: int) -> tuple[list[Target], int]:
+def share(targets: Sequence[Target | Oracle], seconds: int, jobs: int) -> tuple[list[Target | Oracle], int]:
     """The processes to run, `jobs` at a time, and the time of each. Spare places go to the first targets again."""
     waves = math.ceil(len(targets) / jobs)
     return [targets[index % len(targets)] for index in range(waves * jobs)], max(seconds // waves, 1)
@@ -56,8 +57,10 @@ def _minimise_crash(target: Target, crash: Path, scratch: Path, megabytes: int) 
     return name
 
 
-def _finish(target: Target, sessions: Sequence[Session], megabytes: int) -> list[str]:
+def _finish(target: Target | Oracle, sessions: Sequence[Session], megabytes: int) -> list[str]:
     """Returns a report for each failure."""
+    if isinstance(target, Oracle):
+        return [f"{target.name} FAILED:\n{session.failure}" for session in sessions if session.failure]
     reports = []
     with tempfile.TemporaryDirectory(dir=BUILD, prefix="minimising-") as folder:
         scratch = Path(folder).relative_to(ROOT)
@@ -71,13 +74,13 @@ def _finish(target: Target, sessions: Sequence[Session], megabytes: int) -> list
     return reports
 
 
-def fuzz(targets: Sequence[Target], seconds: int, jobs: int, megabytes: int) -> bool:
-    for target in targets:
+def fuzz(targets: Sequence[Target | Oracle], seconds: int, jobs: int, megabytes: int) -> bool:
+    for target in (each for each in targets if isinstance(each, Target)):
         (ROOT / target.committed).mkdir(parents=True, exist_ok=True)
         shutil.copytree(ROOT / target.committed, ROOT / target.corpus, dirs_exist_ok=True)
     runs, each = share(targets, seconds, jobs)
 
-    def run_one(target: Target) -> Session:
+    def run_one(target: Target | Oracle) -> Session:
         progress(f"fuzzing {target.name} for {each} s")
         session = target.fuzz(each, megabytes)
         if session.crash:
@@ -97,7 +100,7 @@ def fuzz(targets: Sequence[Target], seconds: int, jobs: int, megabytes: int) -> 
             "FAIL" if reports[target] else "pass",
             f"{len(sessions[target])} x {each} s",
             f"{sum(session.executions for session in sessions[target]):,}",
-            len(list((ROOT / target.corpus).iterdir())),
+            len(list((ROOT / target.corpus).iterdir())) if isinstance(target, Target) else "",
         ]
         for target in targets
     ]
@@ -106,7 +109,7 @@ def fuzz(targets: Sequence[Target], seconds: int, jobs: int, megabytes: int) -> 
 
 
 def main() -> int:
-    known = all_targets()
+    known: dict[str, Target | Oracle] = {**all_targets(), **{oracle.name: oracle for oracle in ORACLES}}
     parser = command_line("fuzz", __doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"of: {', '.join(known)} (default: all)")
     parser.add_argument(

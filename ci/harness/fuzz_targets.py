@@ -1,13 +1,15 @@
-"""The two kinds of fuzz target, behind one interface. Paths in commands are relative to the checkout, because libFuzzer
+"""The kinds of fuzz target, behind one interface. Paths in commands are relative to the checkout, because libFuzzer
 passes them to a shell unquoted."""
 
 import json
 import re
 import secrets
 import subprocess
+import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Sequence
 
 from .presets import preset
 from .project import ROOT, run, succeeds
@@ -124,6 +126,30 @@ class Schedules(Target):
         return [FENCEPOST, "fuzz", self.source, "--input", crash, *SCHEDULE_FLAGS]
 
 
+@dataclass(frozen=True)
+class Oracle:
+    """A seeded property test of the checker. It keeps no corpus, since its seed reproduces a failure."""
+
+    name: str
+    script: Path
+
+    def fuzz(self, seconds: int, _megabytes: int) -> Session:
+        end, programs = time.monotonic() + seconds, 0
+        while time.monotonic() < end:
+            command = ["/usr/bin/python3", "-B", str(self.script), str(FENCEPOST), f"--seed={secrets.randbits(32)}"]
+            result = _run_tied(*command)
+            if result.returncode:
+                return Session(programs, f"{result.stdout}To reproduce it:\n  {' '.join(command)}\n")
+            programs += int(re.findall(r"^covered: (\d+)", result.stdout, re.MULTILINE)[0])
+        return Session(programs)
+
+
+ORACLES = [
+    Oracle("checker_library", Path("tests/checker/library/scripts_test.py")),
+    Oracle("checker_marks", Path("tests/checker/marks/marks_test.py")),
+]
+
+
 def all_targets() -> dict[str, Target]:
     targets: list[Target] = [Sequential(path.stem, path.relative_to(ROOT)) for path in ROOT.glob("fuzz/*.cpp")]
     targets += [
@@ -132,11 +158,11 @@ def all_targets() -> dict[str, Target]:
     return {target.name: target for target in sorted(targets, key=lambda target: target.name)}
 
 
-def build(targets: list[Target], jobs: int) -> bool:
+def build(targets: Sequence[Target | Oracle], jobs: int) -> bool:
     schedules = [target for target in targets if isinstance(target, Schedules)]
     wanted = {
-        "fuzz": [f"fuzz_{target.name}" for target in targets if target not in schedules],
-        "release": ["fencepost"] if schedules else [],
+        "fuzz": [f"fuzz_{target.name}" for target in targets if isinstance(target, Sequential)],
+        "release": ["fencepost"] if any(not isinstance(target, Sequential) for target in targets) else [],
     }
     built = all(preset(name).configure() and preset(name).build(what, jobs) for name, what in wanted.items() if what)
     return built and all(target.compile() for target in schedules)

@@ -44,14 +44,24 @@ FAULTS = [
     Fault("round_may_change_memory", "loops", ROUNDS, "memory_is_unchanged(thread, snapshot)", "true"),
     Fault("round_fails_no_try_lock", "loops", ROUNDS, "locks && must_keep_lock(thread, event)", "false"),
     Fault("round_spends_no_notify", "waiting", ROUNDS, "kept > 0 && wakes <= kept", "false"),
-    Fault("old_reading_ends_a_loop", "time", ROUNDS, "reading_that_ends(event.action) <= before.clock_readings", "false"),
+    Fault(
+        "old_reading_ends_a_loop", "time", ROUNDS, "reading_that_ends(event.action) <= before.clock_readings", "false"
+    ),
     Fault("clocks_share_an_epoch", "time", TIME, "clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE", "true"),
     Fault("sleep_is_work", "time", TIME, "only_slept ? kLongestTick : kHorizon", "kHorizon"),
     Fault("branch_goes_one_way", "time", DECISIONS, "could_be_true != could_be_false", "true"),
-    Fault("threads_never_contradict", "time", DECISIONS, "runtime.state.deciders == 0 || could_hold(all_conditions())", "true"),
+    Fault(
+        "threads_never_contradict",
+        "time",
+        DECISIONS,
+        "runtime.state.deciders == 0 || could_hold(all_conditions())",
+        "true",
+    ),
     Fault("atomics_drop_marks", "marks", "marks/atomic_marks.cpp", "source != kNoEvent && !object.mixed", "false"),
     Fault("nothing_wraps", "marks", "marks/formula.cpp", "number.least >= -half && number.most < half", "true"),
     Fault("carry_goes_nowhere", "marks", "marks/terms.cpp", "any | -any", "any & 1U"),
     Fault("copy_initialises", "marks", MEMORY_MARKS, "uninitialised_bytes(word) & bytes_of_word(first, part)", "0"),
+    Fault("any_rounds_are_alike", "time", "loops/thread_snapshots.cpp", "is_back_at(thread, earlier)", "true"),
+    Fault("blocks_have_one_order", "memory", "marks/block_order.cpp", "higher == nullptr", "true"),
     Fault("gaps_can_be_jumped", "memory", "execution/access_hooks.cpp", "crosses_a_gap(base, address)", "false"),
 ]
