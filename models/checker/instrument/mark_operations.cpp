@@ -110,6 +110,28 @@ llvm::Value* lane_by_shifts(Builder& builder, llvm::Instruction& access) {
   return builder.CreateBitCast(builder.CreateOr(rest, builder.CreateShl(part, first)), vector);
 }
 
+llvm::Value* difference_of_times(Builder& builder, llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr || !callee->isDeclaration() || callee->getName() != "difftime" || call->arg_size() != 2)
+    return nullptr;
+  return builder.CreateSIToFP(builder.CreateSub(call->getArgOperand(0), call->getArgOperand(1)), call->getType());
+}
+
+// A count of bits is opaque, and this keeps it within the bounds of the histogram that it often indexes.
+void bound_bit_count(llvm::Instruction& instruction) {
+  auto* const count = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  constexpr std::array kCounts = {llvm::Intrinsic::ctlz, llvm::Intrinsic::cttz, llvm::Intrinsic::ctpop};
+  if (count == nullptr || !llvm::is_contained(kCounts, count->getIntrinsicID()) || !count->getType()->isIntegerTy())
+    return;
+  const bool is_never_zero =
+      count->arg_size() == 2 && !llvm::cast<llvm::Constant>(count->getArgOperand(1))->isNullValue();
+  llvm::Value* const most =
+      llvm::ConstantInt::get(count->getType(), count->getType()->getIntegerBitWidth() - (is_never_zero ? 1 : 0));
+  llvm::Value* const bounded = Builder(count->getNextNode()).CreateBinaryIntrinsic(llvm::Intrinsic::umin, count, most);
+  count->replaceUsesWithIf(bounded, [&](const llvm::Use& use) { return use.getUser() != bounded; });
+}
+
 struct Operand {
   llvm::Value* value;
   llvm::Value* mark;
@@ -210,6 +232,7 @@ llvm::Value* low_bits(Builder& builder, llvm::Value* value) {
 void simplify_for_marks(llvm::Function& function) {
   using namespace llvm::PatternMatch;
   for (llvm::Instruction* instruction : instructions_of(function)) {
+    bound_bit_count(*instruction);
     Builder builder(instruction);
     std::array<llvm::Value*, 3> parts{};
     llvm::ConstantInt* if_true = nullptr;
@@ -221,6 +244,8 @@ void simplify_for_marks(llvm::Function& function) {
       llvm::Value* const all_or_none = builder.CreateSExt(parts[0], if_true->getType());
       instruction->replaceAllUsesWith(
           builder.CreateXor(builder.CreateAnd(all_or_none, builder.CreateXor(if_true, if_false)), if_false));
+    } else if (llvm::Value* difference = difference_of_times(builder, *instruction)) {
+      instruction->replaceAllUsesWith(difference);
     } else if (llvm::Value* same = lane_by_shifts(builder, *instruction)) {
       instruction->replaceAllUsesWith(same);
     } else {

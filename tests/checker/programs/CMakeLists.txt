@@ -13,9 +13,10 @@ fencepost_test(checker tool released_tokens DEPENDS fencepost
                COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/released_tokens_test.py" $<TARGET_FILE:fencepost>)
 
 # libc++ 19 has std::jthread only as an experiment. Its shared_mutex counts readers in plain memory, which each round of
-# a loop that takes it changes, so that one case is inconclusive there.
+# a loop that takes it changes, so that one case is inconclusive there. Its to_string is not compiled with the program.
 set(libcxx clang++-19 --flag=-stdlib=libc++ --flag=-fexperimental-library)
 set(instead "--instead=any_lock_with_a_condition=inconclusive: a loop was cut at a bound"
+            "--instead=time_becomes_a_string=inconclusive: depends on the time is passed to"
             --instead=semaphore_as_lock=verified)
 set(library_cases ${cases})
 list(FILTER library_cases INCLUDE REGEX "/(library|memory|time|waiting)[.]cpp$")

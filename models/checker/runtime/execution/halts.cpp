@@ -2,6 +2,7 @@
 
 #include <unwind.h>
 
+#include <csetjmp>
 #include <csignal>
 
 #include "models/checker/runtime/library/threads.hpp"
@@ -11,8 +12,21 @@
 
 namespace fencepost::checker {
 
+namespace {
+
+sigjmp_buf* unwinding = nullptr;
+
+}  // namespace
+
+void end_faulty_capture() {
+  if (unwinding != nullptr) siglongjmp(*std::exchange(unwinding, nullptr), 1);
+}
+
 void capture_stack(CallStack& stack) {
   stack.depth = 0;
+  sigjmp_buf start;
+  if (sigsetjmp(start, 0) != 0) return;
+  unwinding = &start;
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* data) {
         auto& frames = *static_cast<CallStack*>(data);
@@ -24,6 +38,7 @@ void capture_stack(CallStack& stack) {
         return at_root || frames.depth == CallStack::kMaxDepth ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
       &stack);
+  unwinding = nullptr;
 }
 
 void Halts::begin_run() {

@@ -64,5 +64,8 @@ class Halts {
 
 /// The running thread's frames in the executable.
 void capture_stack(CallStack& stack);
+/// For the handler of a signal. LLVM's unwinder may fault on a frame that was interrupted in its prologue. If that is
+/// the cause, this does not return, and the capture ends with the frames that it has.
+void end_faulty_capture();
 
 }  // namespace fencepost::checker

@@ -3,9 +3,11 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "models/checker/runtime/library/interceptors.hpp"
+#include "models/checker/runtime/marks/memory_marks.hpp"
 
 namespace fencepost::checker {
 namespace {
@@ -109,6 +111,15 @@ void end_catch() {
   kEndCatch();
 }
 
+// libc++abi clears the object, which the program may not count on.
+void* allocate_exception(std::size_t size) {
+  static auto* const kAllocate = real<void*(std::size_t)>("__cxa_allocate_exception");
+  context::note_side_effect();
+  void* const object = kAllocate(size);
+  write_uninitialised(address_of(object), size);
+  return std::memset(object, kHeapFill, size);
+}
+
 void* cast(const void* object, const void* from, const void* to, std::ptrdiff_t hint) {
   static auto* const kCast = real<decltype(cast)>("__dynamic_cast");
   context::read(object, sizeof(void*));
@@ -127,6 +138,7 @@ void add_exceptions(Interceptors& table) {
   table.plain({kRethrow}, raise_exception<kRethrow>);
   table.event({"__cxa_begin_catch"}, begin_catch);
   table.event({"__cxa_end_catch"}, end_catch);
+  table.plain({"__cxa_allocate_exception"}, allocate_exception);
   table.plain({"__dynamic_cast"}, cast);
 }
 

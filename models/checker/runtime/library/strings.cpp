@@ -169,6 +169,12 @@ void sort_array(std::byte* items, std::size_t count, std::size_t size, int (*com
   context::deallocate(order);
 }
 
+const std::byte* search_array(const void* key, const std::byte* items, std::size_t count, std::size_t size,
+                              int (*compare)(const void*, const void*)) {
+  context::note_side_effect();
+  return static_cast<const std::byte*>(std::bsearch(key, items, count, size, compare));
+}
+
 }  // namespace
 
 void require_initialised_bytes(const void* bytes, std::size_t size, std::string_view use) {
@@ -235,6 +241,7 @@ void add_strings(Interceptors& table) {
   table.plain({"strtod"}, parse_number<std::strtod>);
   table.plain({"strtof"}, parse_number<std::strtof>);
   table.plain({"atoi", "atol", "atoll"}, parse_decimal);
+  table.plain({"bsearch"}, search_array);
   table.plain({"qsort"}, sort_array);
 }
 

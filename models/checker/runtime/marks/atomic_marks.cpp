@@ -83,7 +83,7 @@ Mark follow_marks(Marked operand, Marked expected) {
     if (written != kUnmarked) thread.history.note_write(event.index, written);
     object.has_marked_write |= written != kUnmarked;
     if (terms.varies(written) || terms.varies(object.stored_mark)) note_side_effect();
-    if (object.stored_by == id && written != object.stored_mark) {
+    if (object.stored_by == id && (written | object.stored_mark) != kUnmarked) {
       store_mark_atomically(object.address + event.action.offset, event.action.size, written);
       object.stored_mark = written;
     }

@@ -83,7 +83,7 @@ Formula::Number Formula::wrapped(const Number& number, unsigned width) {
 }
 
 Formula::Number Formula::unsigned_of(Mark mark) {
-  const Number number = integer(mark);
+  Number number = integer(mark);
   const long double range = power_of_two(terms_[mark].width);
   if (number.least >= 0) return number;
   const std::string raised = form("+", number.text, literal(range));
@@ -153,7 +153,7 @@ Formula::Number Formula::translate(const Term& term) {
   const bool is_unsigned = term.op == MarkOp::kUDiv || term.op == MarkOp::kURem || term.op == MarkOp::kLShr ||
                            term.op == MarkOp::kUMin || term.op == MarkOp::kUMax ||
                            (term.op == MarkOp::kZExt && term.width > terms_[term.first].width);
-  const Number first = is_unsigned ? unsigned_of(term.first) : integer(term.first);
+  Number first = is_unsigned ? unsigned_of(term.first) : integer(term.first);
   if (term.op == MarkOp::kZExt || term.op == MarkOp::kSExt) return first;
   if (term.op == MarkOp::kUnknown) {
     const auto id = static_cast<std::uint64_t>(term.constant);
@@ -166,7 +166,7 @@ Formula::Number Formula::translate(const Term& term) {
   const long double size = std::max(-first.least, first.most);
   // The machine rounds towards zero, and the solver so that the remainder is never negative.
   const auto towards_zero = [&](const char* operation) {
-    const std::string plain = form(operation, first.text, second.text);
+    std::string plain = form(operation, first.text, second.text);
     if (first.least >= 0) return plain;
     return form("ite", form("<", first.text, "0"), form("-", form(operation, form("-", first.text), second.text)),
                 plain);
@@ -259,12 +259,16 @@ std::optional<Formula::Number> Formula::real(Mark mark) {
   if (term.op == MarkOp::kConstant) {
     const long double number = term.width == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(term.constant))
                                                 : std::bit_cast<double>(static_cast<std::uint64_t>(term.constant));
-    if (number != 0 && !(std::fabs(number) < kLargest && std::fabs(number) > 1 / kLargest)) return std::nullopt;
+    const bool is_moderate = std::fabs(number) < kLargest && std::fabs(number) > 1 / kLargest;
+    if (number != 0 && !is_moderate) return std::nullopt;
     return reals_[mark] = named("Real", {literal(number, kPlacesOfSmallest), number, number});
   }
   const std::optional<Number> unnamed = exact_real(term);
   if (!unnamed || std::max(-unnamed->least, unnamed->most) > kLargest) return reals_[mark] = std::nullopt;
   const Number exact = named("Real", *unnamed);
+  const bool is_whole = term.op == MarkOp::kFFromSigned || term.op == MarkOp::kFFromUnsigned;
+  if (is_whole && std::max(-exact.least, exact.most) <= power_of_two(term.width == 32 ? 24 : 53))
+    return reals_[mark] = exact;
   const long double error = 1 / power_of_two(term.width == 32 ? 23 : 52);
   const Number rounded =
       variable("Real", exact.least - std::fabs(exact.least) * error, exact.most + std::fabs(exact.most) * error);

@@ -114,9 +114,9 @@ bool try_to_store_as_fill(Address address, std::size_t size, const Term& term) {
     if (!is_intact(slice)) continue;
     if (slice.size == size && slice.whole_size == size) return slice.mark;
     const unsigned from = 8U * slice.whole_size;
-    const Value shift = 8 * (slice.address - address);
-    Marked part =
-        terms.apply(MarkOp::kLShr, {Value{slice.bytes} << 8U * slice.offset, slice.mark}, {8U * slice.offset}, from);
+    const Address shift = 8 * (slice.address - address);
+    const unsigned skipped = 8U * slice.offset;
+    Marked part = terms.apply(MarkOp::kLShr, {Value{slice.bytes} << skipped, slice.mark}, {skipped}, from);
     part = terms.resize(terms.resize(part, from, 8U * slice.size), 8U * slice.size, width);
     rest.value &= ~(low_ones(8U * slice.size) << shift);
     parts = terms.apply(MarkOp::kOr, terms.apply(MarkOp::kShl, part, {shift}, width), parts, width);

@@ -34,6 +34,7 @@ void on_full_stack(Address address) {
 void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   const Address address = address_of(info->si_addr);
   if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && runtime.state.globals.save_page(address)) return;
+  end_faulty_capture();
   if (runtime.scheduler.running() == nullptr) {
     std::signal(signal, SIG_DFL);
     raise(signal);

@@ -2,8 +2,8 @@
 
 namespace fencepost::checker {
 
-constinit thread_local FrameLink __fencepost_frame = 0;
-constinit thread_local MarkSlots __fencepost_marks{};
+[[gnu::tls_model("initial-exec")]] constinit thread_local FrameLink __fencepost_frame = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local MarkSlots __fencepost_marks{};
 Caller* fencepost_caller = nullptr;
 std::array<Address, kEventStubs> fencepost_event_targets;
 

@@ -89,6 +89,7 @@ void Findings::record_fault(const Graph& graph, EventId count) {
   const bool is_explored = runtime.options.environment.role == Environment::Role::kExplored;
   const Environment environment{is_explored ? Environment::Role::kReplayed : Environment::Role::kFixed,
                                 course_of_execution()};
+  shared_.fault_follows_a_choice = runtime.state.deciders != 0;
   const auto is_kept = [](const Event& event) { return !is_environment_event(event.action); };
   encode({runtime.options.reuses_memory, record(graph, count, is_kept), runtime.options.input.part_read(),
           runtime.state.library.took_revised_steps, runtime.options.reuses.choices(), environment},
@@ -149,7 +150,7 @@ void Findings::explain(const Recording& recording) {
 void Findings::explain_fault() {
   if (const std::optional<Recording> recording = decode(results_.schedule, assumptions_)) explain(*recording);
   if (results_.trace.kind != FaultKind::kNone) return;
-  if (!runtime.options.environment.course.empty()) {
+  if (shared_.fault_follows_a_choice) {
     report_incomplete(Incompleteness::Cause::kUnconfirmed, kBeyondTheSolver);
   } else {
     report_incomplete(Incompleteness::Cause::kNondeterminism,

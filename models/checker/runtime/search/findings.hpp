@@ -56,6 +56,7 @@ class Findings {
   struct Shared {
     std::atomic<bool> ended;
     std::atomic<bool> fault;
+    std::atomic<bool> fault_follows_a_choice;  // Of the environment's.
     std::atomic<bool> incompleteness;
     std::atomic<bool> load_buffering;
   };

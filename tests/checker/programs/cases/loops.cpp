@@ -323,22 +323,23 @@ CASE(loop_on_its_own_stack, "verified") {
 }
 
 // Returns whether the lock was free at once.
+void poll_under(std::mutex& lock, const bool& done) {
+  for (;;) {
+    const std::lock_guard guard(lock);
+    if (done) return;
+  }
+}
+
 bool interrupt_a_poller() {
   std::mutex lock;
   bool done = false, at_once = false;
-  together(
-      [&] {
-        for (;;) {
-          const std::lock_guard guard(lock);
-          if (done) return;
-        }
-      },
-      [&] {
-        at_once = lock.try_lock();
-        if (!at_once) lock.lock();
-        done = true;
-        lock.unlock();
-      });
+  together([&] { poll_under(lock, done); },
+           [&] {
+             at_once = lock.try_lock();
+             if (!at_once) lock.lock();
+             done = true;
+             lock.unlock();
+           });
   return at_once;
 }
 CASE(try_lock_meets_an_idle_round, "assertion") { assert(interrupt_a_poller()); }
@@ -349,21 +350,15 @@ CASE(try_lock_meets_three_idle_rounds, "assertion") {
   std::mutex lock;
   bool done = false;
   int failures = 0;
-  together(
-      [&] {
-        for (;;) {
-          const std::lock_guard guard(lock);
-          if (done) return;
-        }
-      },
-      [&] {
-        for (int attempt = 0; attempt < 3; ++attempt) {
-          lock.try_lock() ? lock.unlock() : void(++failures);
-          const std::lock_guard guard(lock);
-        }
-        const std::lock_guard guard(lock);
-        done = true;
-      });
+  together([&] { poll_under(lock, done); },
+           [&] {
+             for (int attempt = 0; attempt < 3; ++attempt) {
+               lock.try_lock() ? lock.unlock() : void(++failures);
+               const std::lock_guard guard(lock);
+             }
+             const std::lock_guard guard(lock);
+             done = true;
+           });
   assert(failures < 3);
 }
 

@@ -383,6 +383,24 @@ CASE(atomic_is_never_set, "invalid-access") {
            [&] { assert(__atomic_load_n(flag, __ATOMIC_RELAXED) != 1); });
 }
 
+CASE(counter_is_never_zeroed, "invalid-access") {
+  const std::unique_ptr<int> count(new int);
+  together([&] { ++std::atomic_ref(*count); });
+  if (*count == 1) std::abort();
+}
+
+CASE(thrown_member_is_never_set, "invalid-access") {
+  struct Error {
+    Error() {}
+    int code;
+  };
+  try {
+    throw Error();
+  } catch (const Error& error) {
+    if (error.code == 1) std::abort();
+  }
+}
+
 CASE(pointer_is_never_set, "invalid-access") {
   const std::unique_ptr<Job*[]> slots(new Job*[2]);
   if (slots[1] != nullptr) decided = 1;
@@ -478,7 +496,7 @@ CASE(unused_quotient, "crash") { [[maybe_unused]] const int quotient = 1 / decid
 
 [[gnu::noinline]] std::optional<int> nothing() { return std::nullopt; }
 CASE(empty_result_is_used, "invalid-access") {
-  if (*nothing() == 1) decided = 1;
+  if (*nothing() == 256) decided = 1;
 }
 
 CASE(two_unset_variables_are_compared, "invalid-access") {

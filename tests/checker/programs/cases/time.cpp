@@ -290,7 +290,22 @@ CASE(time_is_formatted, "verified") {
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%lld ms", milliseconds() - start);
   std::puts(text.data());
+}
+
+CASE(time_becomes_a_string, "verified") {
+  const long long start = milliseconds();
   std::puts(("took " + std::to_string(milliseconds() - start)).c_str());
+}
+
+CASE(entry_expires_after_a_minute, "assertion") {
+  const std::time_t start = std::time(nullptr);
+  assert(std::difftime(std::time(nullptr), start) < 60);
+}
+
+CASE(histogram_by_powers_of_two, "verified") {
+  std::array<int, 64> buckets{};
+  const long long start = milliseconds();
+  ++buckets[static_cast<std::size_t>(__builtin_clzll(static_cast<unsigned long long>(milliseconds() - start) | 1U))];
 }
 
 CASE(two_timers_have_one_key, "assertion") {
