@@ -17,7 +17,7 @@ from typing import Sequence
 
 from tabulate import tabulate
 
-from .fuzz_targets import ORACLES, Oracle, Session, Target, all_targets, build
+from .fuzz_targets import Oracle, Session, Target, all_oracles, all_targets, build
 from .project import BUILD, ROOT, command_line, positive_number, progress
 
 
@@ -109,7 +109,7 @@ def fuzz(targets: Sequence[Target | Oracle], seconds: int, jobs: int, megabytes:
 
 
 def main() -> int:
-    known: dict[str, Target | Oracle] = {**all_targets(), **{oracle.name: oracle for oracle in ORACLES}}
+    known: dict[str, Target | Oracle] = {**all_targets(), **all_oracles()}
     parser = command_line("fuzz", __doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"of: {', '.join(known)} (default: all)")
     parser.add_argument(

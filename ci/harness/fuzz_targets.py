@@ -144,10 +144,11 @@ class Oracle:
         return Session(programs)
 
 
-ORACLES = [
-    Oracle("checker_library", Path("tests/checker/library/scripts_test.py")),
-    Oracle("checker_marks", Path("tests/checker/marks/marks_test.py")),
-]
+def all_oracles() -> dict[str, Oracle]:
+    """The checker's tests that generate their programs from a seed."""
+    seeded = [path for folder in ("library", "marks") for path in ROOT.glob(f"tests/checker/{folder}/*_test.py")]
+    oracles = [Oracle(f"checker_{path.parent.name}", path.relative_to(ROOT)) for path in seeded]
+    return {oracle.name: oracle for oracle in oracles}
 
 
 def all_targets() -> dict[str, Target]:

@@ -75,6 +75,7 @@ struct Action {
   bool on_change : 1 = false;  ///< kWait follows a read of the location, as in atomic::wait and futexes.
   bool shared : 1 = false;     ///< kWait and kNotify of a futex that is not private. They meet only their own kind.
   bool of_reader : 1 = false;  ///< It takes or gives back a lock that readers share. They do not synchronise.
+  bool may_take_notify : 1 = false;  ///< A kWait that may use up a notification and still report that it ran out.
 
   [[nodiscard]] bool reads() const { return kind == Kind::kLoad || kind == Kind::kUpdate; }
   [[nodiscard]] bool accesses() const { return kind <= Kind::kUpdate; }

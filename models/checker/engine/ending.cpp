@@ -123,9 +123,10 @@ class Classifier {
     for (EventId id = 0; id < graph_.size(); ++id) {
       const Event& wake = graph_[id];
       if (wake.kind() != Kind::kWake || wake.action.location != location) continue;
-      if (wake.decision.variant != (wake.action.timed ? kWokenEarly : kWoken)) continue;
       EventId wait = wake.previous;
       while (graph_[wait].kind() != Kind::kWait) wait = graph_[wait].previous;
+      const bool was_woken = wake.decision.variant == (wake.action.timed ? kWokenEarly : kWoken);
+      if (!was_woken && !graph_[wait].action.may_take_notify) continue;
       if (std::ranges::find(sleepers, wait) == sleepers.end()) intervals.push_back({wait, id});
     }
     int spare = 0;

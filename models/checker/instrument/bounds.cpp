@@ -39,12 +39,18 @@ void check_subscripts(const BoundedAccess& access) {
 }
 
 // The last array of a structure may stand for a longer one. Clang makes a structure's padding a last array of bytes.
-bool is_followed_by_a_member(const llvm::Value* array) {
+bool is_followed_by_a_member(const llvm::Value* array, const llvm::Type* type) {
+  // The address of a global's first member is that of the global.
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(array);
   const auto* member = llvm::dyn_cast<llvm::GEPOperator>(array);
-  const auto* record = member != nullptr ? llvm::dyn_cast<llvm::StructType>(member->getSourceElementType()) : nullptr;
-  if (record == nullptr || member->getNumIndices() != 2) return llvm::isa<llvm::Constant>(array);
-  const auto later =
-      record->elements().drop_front(llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue() + 1);
+  if (global == nullptr && (member == nullptr || member->getNumIndices() != 2)) return false;
+  const auto* record =
+      llvm::dyn_cast<llvm::StructType>(global != nullptr ? global->getValueType() : member->getSourceElementType());
+  if (record == nullptr) return false;
+  const std::uint64_t index =
+      global != nullptr ? 0 : llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
+  if (index >= record->getNumElements() || record->elements()[index] != type) return false;
+  const auto later = record->elements().drop_front(index + 1);
   return later.size() > 1 ||
          (later.size() == 1 && !(later[0]->isArrayTy() && later[0]->getArrayElementType()->isIntegerTy(8)));
 }
@@ -109,7 +115,7 @@ void note_member_arrays(llvm::Function& function) {
     if (step == nullptr || step->getNumIndices() != 2 || !step->getSourceElementType()->isArrayTy()) continue;
     // An array of one element or none may only name a place.
     if (step->getSourceElementType()->getArrayNumElements() > 1 &&
-        (is_of_standard_array || is_followed_by_a_member(step->getPointerOperand())))
+        (is_of_standard_array || is_followed_by_a_member(step->getPointerOperand(), step->getSourceElementType())))
       step->setMetadata(kMemberArray, llvm::MDNode::get(function.getContext(), {}));
   }
 }

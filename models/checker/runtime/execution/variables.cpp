@@ -68,7 +68,9 @@ void add_gap(Address address) {
 }
 
 bool crosses_a_gap(Address from, Address to) {
-  if (runtime.options.what_if) return false;
+  // From null, or to another kind of memory, it is a pointer that was kept as a distance.
+  const Range area = layout::kAll.contains(from) ? layout::stack(layout::owner(from)) : executable().image;
+  if (runtime.options.what_if || !area.contains(from) || !area.contains(to)) return false;
   const auto first = std::ranges::upper_bound(known_gaps, std::min(from, to));
   const auto last = std::lower_bound(first, known_gaps.end(), std::max(from, to));
   // Code that is not instrumented may have a variable where a gap was.

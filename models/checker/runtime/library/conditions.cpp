@@ -59,7 +59,10 @@ int wait_on_condition(pthread_cond_t* condition, pthread_mutex_t* mutex, const s
   use(condition);
   if (refuses_unlock(mutex)) return EPERM;
   require_one_mutex(condition, mutex);
-  begin_wait(condition, {.operand = address_of(mutex), .timed = deadline.has_value()});
+  // C++'s condition variables go by the clock, which may pass the deadline after they have been woken.
+  begin_wait(condition, {.operand = address_of(mutex),
+                         .timed = deadline.has_value(),
+                         .may_take_notify = deadline && holds_standard_mutex(mutex)});
   const HeldLock held = unlock_mutex_to_wait(mutex);
   const bool timed_out = end_wait(condition, deadline);
   relock_mutex(mutex, held);

@@ -42,7 +42,10 @@ MarkedArguments marked_arguments_of(const Interceptors& table, std::string_view 
   if (const auto found = table.entries.find(name); found != table.entries.end())
     return found->second.takes_marks ? MarkedArguments::kTaken : MarkedArguments::kRefused;
   if (stream_argument_of(name) == StreamArgument::kFirst) return MarkedArguments::kTaken;
-  return effect_of_import(name) == ImportEffect::kPure ? MarkedArguments::kComputed : MarkedArguments::kRefused;
+  // A quotient with its remainder, and a product of complex numbers, would need two marks.
+  const bool has_one_result = !name.ends_with("ldiv") && !name.starts_with("__mul");
+  return effect_of_import(name) == ImportEffect::kPure && has_one_result ? MarkedArguments::kComputed
+                                                                         : MarkedArguments::kRefused;
 }
 
 void unprotect_links(const Module& module) {

@@ -81,6 +81,7 @@ int attempt_until(void* object, const timespec* until) {
 
 /// Whether a wait must return EPERM: the mutex checks its owner, and that is another thread.
 bool refuses_unlock(const pthread_mutex_t* mutex);
+bool holds_standard_mutex(const pthread_mutex_t* mutex);
 /// Returns what `relock_mutex` needs.
 HeldLock unlock_mutex_to_wait(pthread_mutex_t* mutex);
 void relock_mutex(pthread_mutex_t* mutex, const HeldLock& held);

@@ -185,6 +185,8 @@ bool refuses_unlock(const pthread_mutex_t* mutex) {
   return checks_owner && state_of(mutex) != own_mark();
 }
 
+bool holds_standard_mutex(const pthread_mutex_t* mutex) { return holds(mutex) && find_held(mutex)->is_standard; }
+
 HeldLock unlock_mutex_to_wait(pthread_mutex_t* mutex) {
   const HeldLock held = holds(mutex) ? *find_held(mutex) : HeldLock{};
   unlock_mutex(mutex);

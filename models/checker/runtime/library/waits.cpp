@@ -61,6 +61,7 @@ void begin_wait(const void* object, const Action& how) {
   action.timed = how.timed;
   action.on_change = how.on_change;
   action.shared = how.shared;
+  action.may_take_notify = how.may_take_notify;
   context::perform_at(object, 0);
 }
 

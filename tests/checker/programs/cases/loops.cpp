@@ -322,7 +322,6 @@ CASE(loop_on_its_own_stack, "verified") {
   assert(theirs + first + second == 3);
 }
 
-// Returns whether the lock was free at once.
 void poll_under(std::mutex& lock, const bool& done) {
   for (;;) {
     const std::lock_guard guard(lock);
@@ -330,6 +329,7 @@ void poll_under(std::mutex& lock, const bool& done) {
   }
 }
 
+// Returns whether the lock was free at once.
 bool interrupt_a_poller() {
   std::mutex lock;
   bool done = false, at_once = false;

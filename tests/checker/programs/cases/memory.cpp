@@ -510,3 +510,10 @@ CASE(padding_is_hashed, "invalid-access") {
   decided = std::hash<std::string_view>()({reinterpret_cast<const char*>(&job), sizeof job}) % 2 == 0;
   assert(decided < 2);
 }
+
+[[gnu::noinline]] int element_at(const char* base, std::uintptr_t distance) {
+  return *reinterpret_cast<const int*>(base + distance);
+}
+CASE(pointer_is_kept_as_a_distance_from_null, "verified") {
+  assert(element_at(nullptr, reinterpret_cast<std::uintptr_t>(next_global_array)) == 0);
+}

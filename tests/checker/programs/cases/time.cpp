@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <map>
 #include <memory>
@@ -313,3 +314,36 @@ CASE(two_timers_have_one_key, "assertion") {
   for (const int timer : {1, 2}) timers[std::chrono::steady_clock::now() + 1s] = timer;
   assert(timers.size() == 2);
 }
+
+CASE(remainder_of_the_time, "inconclusive: depends on the time is passed to lldiv") {
+  assert(std::lldiv(milliseconds(), 1000).rem != 77);
+}
+
+// The one notification may wake the waiter that has a timeout, which then finds its deadline behind it.
+void give_one_job_to_two(bool looks_after_a_timeout) {
+  std::mutex lock;
+  std::condition_variable changed;
+  bool has_job = false;
+  bool is_done = false;
+  const auto take = [&] {
+    is_done |= std::exchange(has_job, false);
+    if (is_done) changed.notify_all();
+  };
+  together(
+      [&] {
+        std::unique_lock guard(lock);
+        if (changed.wait_for(guard, 1ms) == std::cv_status::no_timeout || looks_after_a_timeout) take();
+      },
+      [&] {
+        std::unique_lock guard(lock);
+        changed.wait(guard, [&] { return has_job || is_done; });
+        take();
+      },
+      [&] {
+        const std::lock_guard guard(lock);
+        has_job = true;
+        changed.notify_one();
+      });
+}
+CASE(timeout_uses_up_a_notification, "deadlock") { give_one_job_to_two(false); }
+CASE(waiter_looks_after_its_timeout, "verified") { give_one_job_to_two(true); }
