@@ -38,21 +38,24 @@ void check_subscripts(const BoundedAccess& access) {
   }
 }
 
-// The last array of a structure may stand for a longer one. Clang makes a structure's padding a last array of bytes.
-bool is_followed_by_a_member(const llvm::Value* array, const llvm::Type* type) {
+// Whether the source shows that the object at this address is no longer than its type. The last array of a structure
+// that is reached through a pointer may stand for a longer one.
+bool has_its_size(const llvm::Value* address, const llvm::Type* type) {
+  if (llvm::isa<llvm::AllocaInst>(address)) return llvm::cast<llvm::AllocaInst>(address)->getAllocatedType() == type;
   // The address of a global's first member is that of the global.
-  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(array);
-  const auto* member = llvm::dyn_cast<llvm::GEPOperator>(array);
-  if (global == nullptr && (member == nullptr || member->getNumIndices() != 2)) return false;
-  const auto* record =
-      llvm::dyn_cast<llvm::StructType>(global != nullptr ? global->getValueType() : member->getSourceElementType());
-  if (record == nullptr) return false;
-  const std::uint64_t index =
-      global != nullptr ? 0 : llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
-  if (index >= record->getNumElements() || record->elements()[index] != type) return false;
-  const auto later = record->elements().drop_front(index + 1);
-  return later.size() > 1 ||
-         (later.size() == 1 && !(later[0]->isArrayTy() && later[0]->getArrayElementType()->isIntegerTy(8)));
+  const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(address);
+  if (global != nullptr)
+    return global->getValueType() == type || llvm::is_contained(global->getValueType()->subtypes().take_front(), type);
+  const auto* step = llvm::dyn_cast<llvm::GEPOperator>(address);
+  if (step == nullptr || step->getNumIndices() != 2 || step->getResultElementType() != type) return false;
+  const auto* record = llvm::dyn_cast<llvm::StructType>(step->getSourceElementType());
+  if (record == nullptr) return true;  // It is an element of an array.
+  const auto later =
+      record->elements().drop_front(llvm::cast<llvm::ConstantInt>(step->getOperand(2))->getZExtValue() + 1);
+  // Clang may make a structure's padding a last array of bytes.
+  const bool is_last =
+      later.empty() || (later.size() == 1 && later[0]->isArrayTy() && later[0]->getArrayElementType()->isIntegerTy(8));
+  return !is_last || has_its_size(step->getPointerOperand(), record);
 }
 
 struct Derivation {
@@ -115,7 +118,7 @@ void note_member_arrays(llvm::Function& function) {
     if (step == nullptr || step->getNumIndices() != 2 || !step->getSourceElementType()->isArrayTy()) continue;
     // An array of one element or none may only name a place.
     if (step->getSourceElementType()->getArrayNumElements() > 1 &&
-        (is_of_standard_array || is_followed_by_a_member(step->getPointerOperand(), step->getSourceElementType())))
+        (is_of_standard_array || has_its_size(step->getPointerOperand(), step->getSourceElementType())))
       step->setMetadata(kMemberArray, llvm::MDNode::get(function.getContext(), {}));
   }
 }

@@ -58,7 +58,7 @@ void mark_accesses(llvm::Function& function);
 void guard_variables_ends(llvm::Function& function);
 void drop_guards_of_ends(llvm::Function& function);
 
-/// Notes which subscripts are of an array that another member follows. In bounds.cpp.
+/// Notes which subscripts are of an array whose length is sure. In bounds.cpp.
 void note_member_arrays(llvm::Function& function);
 
 /// In gaps.cpp. The sizes of variables are no longer the source's after the last two.

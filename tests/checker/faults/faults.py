@@ -34,7 +34,7 @@ FAULTS = [
     Fault("held_mutex_may_end", "lives", "execution/heap.cpp", "lock.is_standard", "false"),
     Fault("ended_variable_lives_on", "memory", "execution/variables.cpp", "type == AccessType::kEnded", "true"),
     Fault("index_may_leave_block", "memory", "execution/access_hooks.cpp", "base <= block->bytes().end", "false"),
-    Fault("allocation_is_no_write", "memory", "execution/heap.cpp", "block->made.thread == accessor.thread", "true"),
+    Fault("allocation_is_no_write", "memory", "execution/heap.cpp", "(would_be_replaced)", "true"),
     Fault("blocks_are_never_reused", "scripts", REUSE, "freed.could_hold(block.size)", "false"),
     Fault("ids_are_never_reused", "scripts", REUSE, "identity.thread != 0", "false"),
     Fault("ids_have_one_order", "memory", REUSE, "by_order && first->identity.block == Identity::kThreadId", "false"),

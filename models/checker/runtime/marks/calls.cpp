@@ -49,6 +49,8 @@ void pass_mark(Address callee, unsigned slot, Mark mark) {
     __fencepost_marks.arguments[slot] = mark;
     return;
   }
+  if (described == described_imports.end() && mark == kUninitialised && runtime.options.environment.finds_uninitialised)
+    context::unmodelled("an uninitialised value is passed to " + std::string(import.name));
   // No function of the C library takes a structure by value.
   const bool is_scalar = described != described_imports.end() && !import.name.starts_with("_");
   if (is_scalar || mark == kUninitialised)

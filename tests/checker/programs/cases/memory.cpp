@@ -517,3 +517,16 @@ CASE(padding_is_hashed, "invalid-access") {
 CASE(pointer_is_kept_as_a_distance_from_null, "verified") {
   assert(element_at(nullptr, reinterpret_cast<std::uintptr_t>(next_global_array)) == 0);
 }
+
+struct Ring {
+  int size;
+  int slots[4];
+};
+CASE(last_member_is_overrun_into_the_next_element, "invalid-access") {
+  Ring rings[2]{};
+  rings[0].slots[4 + decided] = 1;
+}
+CASE(last_member_stands_for_a_longer_array, "verified") {
+  auto* const ring = static_cast<Ring*>(std::malloc(sizeof(Ring) + sizeof(int)));
+  ring->slots[4 + decided] = 1;
+}

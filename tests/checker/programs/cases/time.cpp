@@ -253,7 +253,9 @@ CASE(poll_on_an_old_reading, "livelock") {
   const std::atomic<bool> ready{false};
   const long long deadline = milliseconds() + 100;
   const long long now = milliseconds();
-  while (!ready && now < deadline) milliseconds();
+  for (; !ready; milliseconds()) {
+    if (now >= deadline) break;
+  }
 }
 
 CASE(fault_after_weeks_of_delay, "inconclusive: held up for more than ten days") {
@@ -304,7 +306,7 @@ CASE(entry_expires_after_a_minute, "assertion") {
 }
 
 CASE(histogram_by_powers_of_two, "verified") {
-  std::array<int, 64> buckets{};
+  std::array<int, 65> buckets{};
   const long long start = milliseconds();
   ++buckets[static_cast<std::size_t>(__builtin_clzll(static_cast<unsigned long long>(milliseconds() - start) | 1U))];
 }
